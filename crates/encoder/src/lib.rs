@@ -1,0 +1,1 @@
+//! Text to vector; question and passage to score.

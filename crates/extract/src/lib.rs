@@ -1,0 +1,9 @@
+//! Bytes to title, Markdown and links; Markdown to chunks. Knows nothing of the network or the database.
+//!
+//! The Markdown is deliberately plain, so that a sentence of it is the sentence that a reader sees on the page:
+//! `#` headings, `- ` and `1. ` list items, `| a | b |` tables and fenced code, with a blank line between blocks.
+//! It has no emphasis, images, link targets or backslash escapes (but for `\|` in a table cell).
+
+mod document;
+
+pub use document::{ExtractError, Extracted, Part};
