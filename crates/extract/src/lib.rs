@@ -4,6 +4,10 @@
 //! `#` headings, `- ` and `1. ` list items, `| a | b |` tables and fenced code, with a blank line between blocks.
 //! It has no emphasis, images, link targets or backslash escapes (but for `\|` in a table cell).
 
+mod chunk;
 mod document;
+pub mod html;
+mod table;
 
+pub use chunk::{Chunk, chunk};
 pub use document::{ExtractError, Extracted, Part};

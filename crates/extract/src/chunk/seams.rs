@@ -1,0 +1,145 @@
+//! Lists the places where a text may be cut, and how clean a cut each one makes.
+
+use std::ops::Range;
+
+use super::MAX_CHARS;
+use super::blocks::{Block, Kind, is_list_item, lines};
+
+/// A list of up to this many characters leaves room in its chunk for a heading and a lead-in.
+const SHORT_LIST: usize = MAX_CHARS * 4 / 5;
+/// A longer line before a table, in bytes, is prose and not its caption.
+const MAX_CAPTION: usize = 240;
+
+/// From the worst place to cut to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Quality {
+    /// Between two headings, which only a run of them longer than a chunk justifies.
+    AmongHeadings,
+    InShortList,
+    /// Between a list or table and the line that introduces it.
+    AfterLeadIn,
+    Sentence,
+    /// A line within a paragraph or list item.
+    Line,
+    /// A list item or a table row.
+    Item,
+    Block,
+    Section,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Seam {
+    /// The offset at which the next chunk would start.
+    pub at: usize,
+    pub quality: Quality,
+}
+
+/// What the chunks that continue a table must repeat.
+pub(super) struct TableHead {
+    /// The caption, the header and the separator row.
+    pub head: Range<usize>,
+    /// The rows after the head.
+    pub body: Range<usize>,
+}
+
+/// The seams and tables of one text, both in order.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub seams: Vec<Seam>,
+    pub tables: Vec<TableHead>,
+}
+
+impl Layout {
+    pub fn new(markdown: &str, blocks: &[Block]) -> Self {
+        let mut layout = Self::default();
+        let last_body = blocks.iter().rposition(|block| !matches!(block.kind, Kind::Heading { .. }));
+        for (index, block) in blocks.iter().enumerate() {
+            let previous = index.checked_sub(1).map(|index| &blocks[index]);
+            let caption = previous.filter(|previous| is_caption(markdown, previous));
+            let quality = match (previous.map(|previous| previous.kind), block.kind) {
+                (None, _) => None,
+                (Some(Kind::Heading { .. }), Kind::Heading { .. }) => Some(Quality::AmongHeadings),
+                (Some(Kind::Heading { .. }), _) => None,
+                (_, Kind::Heading { .. }) => (Some(index) < last_body).then_some(Quality::Section),
+                (Some(Kind::Paragraph), Kind::List) => Some(Quality::AfterLeadIn),
+                (_, Kind::Table) if caption.is_some() => Some(Quality::AfterLeadIn),
+                _ => Some(Quality::Block),
+            };
+            layout.seams.extend(quality.map(|quality| Seam { at: block.range.start, quality }));
+            match block.kind {
+                Kind::Heading { .. } => {}
+                Kind::Table => layout.add_table(markdown, block, caption),
+                _ => layout.add_lines(markdown, block),
+            }
+        }
+        layout
+    }
+
+    fn add_lines(&mut self, markdown: &str, block: &Block) {
+        let short_list = block.kind == Kind::List && fits(&markdown[block.range.clone()], SHORT_LIST);
+        for (at, line) in lines(markdown, block.range.clone()).filter(|(_, line)| !line.is_empty()) {
+            if at > block.range.start {
+                let quality = match block.kind {
+                    Kind::List if short_list => Quality::InShortList,
+                    Kind::List if is_list_item(line) => Quality::Item,
+                    _ => Quality::Line,
+                };
+                self.seams.push(Seam { at, quality });
+            }
+            if !short_list {
+                self.add_sentences(at, line);
+            }
+        }
+    }
+
+    fn add_table(&mut self, markdown: &str, table: &Block, caption: Option<&Block>) {
+        let separator = lines(markdown, table.range.clone()).nth(1).filter(|(_, line)| is_separator(line));
+        let head_end = separator.map_or(table.range.start, |(at, line)| at + line.len());
+        let head = caption.unwrap_or(table).range.start..head_end;
+        let body = head_end..table.range.end;
+        let rows = lines(markdown, body.clone()).filter(|(_, row)| !row.is_empty());
+        for (index, (at, row)) in rows.enumerate() {
+            if index > 0 {
+                self.seams.push(Seam { at, quality: Quality::Item });
+            }
+            if !fits(row, MAX_CHARS) {
+                self.add_sentences(at, row);
+            }
+        }
+        if separator.is_some() && fits(&markdown[head.clone()], MAX_CHARS) {
+            self.tables.push(TableHead { head, body });
+        }
+    }
+
+    fn add_sentences(&mut self, offset: usize, line: &str) {
+        for (at, mark) in line.match_indices(['.', '?', '!', '。', '？', '！']) {
+            let after = &line[at + mark.len()..];
+            let next = after.trim_start();
+            let ends_sentence = if mark.is_ascii() {
+                // A short word before the stop is a list number or an abbreviation: "12.", "St.", "a.m.".
+                let whole_word = line[..at].chars().rev().take(3).filter(|&c| c != ' ' && c != '.').count() == 3;
+                whole_word
+                    && next.len() < after.len()
+                    && !next.starts_with(|c: char| c.is_lowercase() || c.is_numeric())
+            } else {
+                true
+            };
+            if ends_sentence && !next.is_empty() {
+                self.seams.push(Seam { at: offset + line.len() - next.len(), quality: Quality::Sentence });
+            }
+        }
+    }
+}
+
+/// Whether `text` has at most `limit` characters, in time that does not depend on its length.
+pub(super) fn fits(text: &str, limit: usize) -> bool {
+    text.len() <= limit || text.chars().nth(limit).is_none()
+}
+
+fn is_caption(markdown: &str, block: &Block) -> bool {
+    block.kind == Kind::Paragraph && markdown[block.range.clone()].len() <= MAX_CAPTION
+}
+
+fn is_separator(line: &str) -> bool {
+    line.contains('-') && line.bytes().all(|byte| b"|-: ".contains(&byte))
+}

@@ -1,0 +1,88 @@
+//! What a page says about itself and where it leads.
+
+use super::dom::{Dom, Node};
+use super::email;
+use super::render::Renderer;
+
+/// Longer titles and link texts are cut to this many bytes.
+const MAX_LABEL: usize = 300;
+
+/// An `a`, `area`, `frame` or `iframe`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The target as written, with entities decoded.
+    pub href: String,
+    /// The link's text, or else its label or its image's description. May be empty.
+    pub text: String,
+}
+
+pub(super) fn links(dom: &Dom, renderer: &mut Renderer) -> Vec<Link> {
+    let link = |node: Node| {
+        let href = match node.tag() {
+            "a" | "area" => node.attribute("href").filter(|href| !email::is_placeholder_link(href))?,
+            "frame" | "iframe" => node.attribute("src")?,
+            _ => return None,
+        };
+        // Links nest only in broken markup, where reading each one's whole text would take quadratic time.
+        let is_plain = node.tag() == "a" && node.subtree().skip(1).all(|inner| inner.tag() != "a");
+        let text = is_plain.then(|| renderer.line(node)).filter(|text| !text.is_empty());
+        let label =
+            || node.subtree().take(8).find_map(|inner| inner.attribute("aria-label").or(inner.attribute("alt")));
+        Some(Link {
+            href: href.to_owned(),
+            text: shorten(text.unwrap_or_else(|| label().unwrap_or_default().to_owned())),
+        })
+    };
+    dom.nodes().filter_map(link).collect()
+}
+
+pub(super) fn base(dom: &Dom) -> Option<String> {
+    dom.nodes().filter(|node| node.tag() == "base").find_map(|node| node.attribute("href")).map(str::to_owned)
+}
+
+pub(super) fn refresh(dom: &Dom) -> Option<String> {
+    let content = meta(dom, "http-equiv", "refresh")?;
+    let rest = content.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_ascii_whitespace() || c == '.');
+    let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim();
+    let target = match rest.split_once('=') {
+        Some((key, target)) if key.trim_end().eq_ignore_ascii_case("url") => target.trim_start(),
+        _ => rest,
+    };
+    let target = match target.chars().next()? {
+        quote @ ('"' | '\'') => target[1..].split(quote).next()?,
+        _ => target,
+    };
+    (!target.is_empty()).then(|| target.to_owned())
+}
+
+/// The `<title>`, narrowed to the page's main heading where the rest of it only names the site.
+pub(super) fn title(dom: &Dom, dropped: &[bool], renderer: &mut Renderer) -> Option<String> {
+    let mut text_of = |node| Some(renderer.line(node)).filter(|text| !text.is_empty());
+    let title = dom.root().walk(|node| node.tag() != "svg").find(|node| node.tag() == "title").and_then(&mut text_of);
+    let headings = dom.root().walk(|node| !dropped[node.id]).filter(|node| node.tag() == "h1");
+    let mut headings = headings.take(3).filter_map(text_of);
+    let title = match title {
+        Some(title) => headings.find(|heading| leads(heading, &title)).unwrap_or(title),
+        None => headings.next().or_else(|| meta(dom, "property", "og:title").map(|title| title.trim().to_owned()))?,
+    };
+    Some(shorten(title)).filter(|title| !title.is_empty())
+}
+
+/// Whether `title` is `heading`, a separator, and something more.
+fn leads(heading: &str, title: &str) -> bool {
+    title.strip_prefix(heading).is_some_and(|rest| {
+        [" | ", " - ", " – ", " — ", " · ", " :: "].iter().any(|separator| rest.starts_with(separator))
+    })
+}
+
+fn meta<'a>(dom: &'a Dom, key: &str, name: &str) -> Option<&'a str> {
+    let is_wanted = |node: &Node| {
+        node.tag() == "meta" && node.attribute(key).is_some_and(|value| value.trim().eq_ignore_ascii_case(name))
+    };
+    dom.nodes().filter(is_wanted).find_map(|node| node.attribute("content"))
+}
+
+fn shorten(mut label: String) -> String {
+    label.truncate(label.floor_char_boundary(MAX_LABEL));
+    label
+}

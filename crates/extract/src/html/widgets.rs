@@ -1,0 +1,74 @@
+//! Accordions and tabs, whose labels are the headings of what they reveal.
+
+use std::collections::{HashMap, HashSet};
+
+use super::dom::{Dom, Node};
+use super::names::{has_word, names};
+
+/// An element with more nodes than this holds the answer as well as the question.
+const MAX_LABEL_NODES: usize = 30;
+
+/// Whether the element is what a reader clicks to open the text after it.
+pub(super) fn is_question(node: Node) -> bool {
+    let is_named = |name| {
+        name_contains(name, &["accordion", "faq", "collapsible", "collapse", "toggle"])
+            && has_word(name, &["question", "title", "header", "heading", "trigger", "button", "toggle"])
+            && name.contains(['-', '_'])
+    };
+    node.span().len() <= MAX_LABEL_NODES
+        && (node.tag() == "summary"
+            || toggles(node) == Some("collapse")
+            || (node.attribute("aria-expanded").is_some()
+                && node.attribute("role") != Some("tabpanel")
+                && !names(node).any(|name| has_word(name, &["collapse", "panel", "content", "body"])))
+            || names(node).any(is_named))
+}
+
+fn name_contains(name: &str, wanted: &[&str]) -> bool {
+    has_word(name, wanted)
+}
+
+fn toggles(node: Node<'_>) -> Option<&str> {
+    node.attribute("data-toggle").or_else(|| node.attribute("data-bs-toggle"))
+}
+
+pub(super) fn is_tab(node: Node) -> bool {
+    node.span().len() <= MAX_LABEL_NODES
+        && (node.attribute("role") == Some("tab") || matches!(toggles(node), Some("tab" | "pill")))
+}
+
+/// Which tab opens which panel. A row of tabs comes before all its panels, so each label has to be moved to its own.
+#[derive(Default)]
+pub(super) struct Tabs<'a> {
+    by_panel: HashMap<usize, Node<'a>>,
+    moved: HashSet<usize>,
+}
+
+impl<'a> Tabs<'a> {
+    pub fn find(dom: &'a Dom) -> Self {
+        let mut tabs = Self::default();
+        let (mut by_target, mut by_id) = (HashMap::new(), HashMap::new());
+        for node in dom.nodes() {
+            if is_tab(node) {
+                let fragment = || node.subtree().find_map(|inner| inner.attribute("href")?.strip_prefix('#'));
+                by_target.extend(node.attribute("aria-controls").or_else(fragment).map(|target| (target, node)));
+                by_id.extend(node.attribute("id").map(|id| (id, node)));
+            } else if let Some(tab) = (node.attribute("id").and_then(|id| by_target.remove(id)))
+                .or_else(|| by_id.remove(node.attribute("aria-labelledby")?))
+                && !tab.contains(node)
+                && tabs.moved.insert(tab.id)
+            {
+                tabs.by_panel.insert(node.id, tab);
+            }
+        }
+        tabs
+    }
+
+    pub fn label_of(&self, panel: Node) -> Option<Node<'a>> {
+        self.by_panel.get(&panel.id).copied()
+    }
+
+    pub fn is_moved(&self, tab: Node) -> bool {
+        self.moved.contains(&tab.id)
+    }
+}
