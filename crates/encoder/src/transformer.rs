@@ -1,0 +1,208 @@
+//! The forward pass of BERT and its relatives.
+//!
+//! Matrices are flat slices with one row for each token.
+
+use std::cell::RefCell;
+
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+
+use crate::{
+    Backend, LoadError,
+    checkpoint::{Checkpoint, Tensor},
+    config::{Config, Pooling},
+    kernels::{Attention, Buffer, Kernels, Linear, Quantized},
+    tokenizer::Token,
+};
+
+/// After attention, tokens are independent. Taking this many at a time keeps their wide rows in the cache.
+const ROWS_AT_A_TIME: usize = 48;
+
+pub struct Transformer {
+    config: Config,
+    pooling: Pooling,
+    kernels: &'static dyn Kernels,
+    embeddings: Embeddings,
+    layers: Vec<Layer>,
+}
+
+/// A thread's working memory, which grows to fit the longest input and is then reused.
+#[derive(Default)]
+struct Scratch {
+    quantized: Quantized,
+    queries: Buffer<f32>,
+    keys: Buffer<f32>,
+    values: Buffer<f32>,
+    attended: Buffer<f32>,
+    inner: Buffer<f32>,
+    update: Buffer<f32>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl Transformer {
+    pub fn load(checkpoint: Checkpoint, config: Config, pooling: Pooling, backend: Backend) -> Result<Self, LoadError> {
+        let kernels = backend.kernels(&config);
+        let layers = (0..config.layers)
+            .map(|number| Layer::load(&checkpoint, number, &config, kernels))
+            .collect::<Result<_, _>>()?;
+        let embeddings = Embeddings::load(checkpoint, &config)?;
+        Ok(Self { config, pooling, kernels, embeddings, layers })
+    }
+
+    pub fn width(&self) -> usize {
+        self.config.width
+    }
+
+    /// The pooled vector of a tokenizer's output.
+    pub fn encode(&self, tokens: &[Token]) -> Vec<f32> {
+        let width = self.config.width;
+        let pooled_rows = match self.pooling {
+            Pooling::First => 1,
+            Pooling::Mean => tokens.len(),
+        };
+        let mut states = self.embeddings.look_up(tokens, &self.config);
+        self.kernels.on_one_core(&mut || {
+            SCRATCH.with_borrow_mut(|scratch| {
+                for (layer, number) in self.layers.iter().zip(1..) {
+                    let rows = if number == self.layers.len() { pooled_rows } else { tokens.len() };
+                    self.apply(layer, &mut states, rows, scratch);
+                }
+            });
+        });
+
+        let mut pooled = vec![0.0; width];
+        states.chunks_exact(width).take(pooled_rows).for_each(|row| add(&mut pooled, row));
+        pooled.iter_mut().for_each(|sum| *sum /= pooled_rows as f32);
+        pooled
+    }
+
+    /// Updates the first `rows` states. The others only serve as keys and values.
+    fn apply(&self, layer: &Layer, states: &mut [f32], rows: usize, scratch: &mut Scratch) {
+        let Config { width, inner_width, .. } = self.config;
+        let Scratch { quantized, queries, keys, values, attended, inner, update } = scratch;
+        let (queries, attended) = (queries.take(rows * width), attended.take(rows * width));
+        let (keys, values) = (keys.take(states.len()), values.take(states.len()));
+
+        quantized.set_activations(states, width);
+        layer.query.apply(quantized, queries);
+        layer.key.apply(quantized, keys);
+        layer.value.apply(quantized, values);
+        let head_width = self.config.head_width();
+        self.kernels.attend(Attention { queries, keys, values, width, head_width }, attended);
+
+        let step = ROWS_AT_A_TIME * width;
+        for (states, attended) in states[..rows * width].chunks_mut(step).zip(attended.chunks(step)) {
+            let (inner, update) = (inner.take(states.len() / width * inner_width), update.take(states.len()));
+            layer.mix.apply(quantized.set_activations(attended, width), update);
+            add(states, update);
+            layer.mix_norm.apply(states);
+
+            layer.widen.apply(quantized.set_activations(states, width), inner);
+            Gelu {}.map_mut(inner);
+            layer.narrow.apply(quantized.set_activations(inner, inner_width), update);
+            add(states, update);
+            layer.narrow_norm.apply(states);
+        }
+    }
+}
+
+struct Embeddings {
+    checkpoint: Checkpoint,
+    words: Tensor,
+    positions: Vec<f32>,
+    token_types: Vec<f32>,
+    norm: LayerNorm,
+}
+
+impl Embeddings {
+    fn load(checkpoint: Checkpoint, config: &Config) -> Result<Self, LoadError> {
+        let name = |table| format!("embeddings.{table}_embeddings.weight");
+        Ok(Self {
+            words: checkpoint.locate(&name("word"), &[config.vocab_size, config.width])?,
+            positions: checkpoint.tensor(&name("position"), &[config.positions, config.width])?,
+            token_types: checkpoint.tensor(&name("token_type"), &[config.token_types, config.width])?,
+            norm: LayerNorm::load(&checkpoint, "embeddings.LayerNorm", config)?,
+            checkpoint,
+        })
+    }
+
+    fn look_up(&self, tokens: &[Token], config: &Config) -> Vec<f32> {
+        let row = |index: usize| index * config.width..(index + 1) * config.width;
+        let mut states = self.positions[row(config.first_position()).start..][..tokens.len() * config.width].to_vec();
+        for (state, token) in states.chunks_exact_mut(config.width).zip(tokens) {
+            let word = self.checkpoint.read(&self.words, row(token.id as usize));
+            add(state, &word.unwrap_or_else(|error| panic!("the model was lost after it was loaded: {error}")));
+            add(state, &self.token_types[row(token.type_id.into())]);
+        }
+        self.norm.apply(&mut states);
+        states
+    }
+}
+
+struct Layer {
+    query: Box<dyn Linear>,
+    key: Box<dyn Linear>,
+    value: Box<dyn Linear>,
+    mix: Box<dyn Linear>,
+    mix_norm: LayerNorm,
+    widen: Box<dyn Linear>,
+    narrow: Box<dyn Linear>,
+    narrow_norm: LayerNorm,
+}
+
+impl Layer {
+    fn load(checkpoint: &Checkpoint, number: usize, config: &Config, kernels: &dyn Kernels) -> Result<Self, LoadError> {
+        let Config { width, inner_width, .. } = *config;
+        let name = |part| format!("encoder.layer.{number}.{part}");
+        let linear = |part, inputs, outputs| {
+            let (weights, biases) = checkpoint.weights_and_biases(&name(part), &[outputs, inputs])?;
+            Ok(kernels.linear(&Quantized::weights(&weights, inputs), biases))
+        };
+        Ok(Self {
+            query: linear("attention.self.query", width, width)?,
+            key: linear("attention.self.key", width, width)?,
+            value: linear("attention.self.value", width, width)?,
+            mix: linear("attention.output.dense", width, width)?,
+            mix_norm: LayerNorm::load(checkpoint, &name("attention.output.LayerNorm"), config)?,
+            widen: linear("intermediate.dense", width, inner_width)?,
+            narrow: linear("output.dense", inner_width, width)?,
+            narrow_norm: LayerNorm::load(checkpoint, &name("output.LayerNorm"), config)?,
+        })
+    }
+}
+
+struct LayerNorm {
+    scales: Vec<f32>,
+    biases: Vec<f32>,
+    epsilon: f32,
+}
+
+impl LayerNorm {
+    fn load(checkpoint: &Checkpoint, name: &str, config: &Config) -> Result<Self, LoadError> {
+        let (scales, biases) = checkpoint.weights_and_biases(name, &[config.width])?;
+        Ok(Self { scales, biases, epsilon: config.layer_norm_eps })
+    }
+
+    fn apply(&self, states: &mut [f32]) {
+        let width = self.scales.len();
+        for row in states.chunks_exact_mut(width) {
+            let mean = Sum::new(row).dispatch() / width as f32;
+            let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
+            let options = NormalizeOptions {
+                pre_scale_bias: mean,
+                scale: (variance + self.epsilon).sqrt().recip(),
+                element_scale: Some(&self.scales),
+                bias: 0.0,
+                element_bias: Some(&self.biases),
+            };
+            Normalize::new_mut(row, options).dispatch();
+        }
+    }
+}
+
+fn add(sums: &mut [f32], terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
