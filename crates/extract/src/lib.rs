@@ -6,8 +6,10 @@
 
 mod chunk;
 mod document;
+mod file;
 pub mod html;
 mod table;
 
 pub use chunk::{Chunk, chunk};
 pub use document::{ExtractError, Extracted, Part};
+pub use file::{Format, extract, limits};

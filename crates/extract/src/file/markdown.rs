@@ -1,0 +1,137 @@
+//! Markdown as people write it, reduced to the plain dialect.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::limits::CELLS;
+use super::writer::{Writer, one_line};
+use crate::{ExtractError, Extracted, html};
+
+pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let mut reader = Reader::default();
+    for (event, source) in Parser::new_ext(text, options).into_offset_iter() {
+        reader.take(event, text.get(source).unwrap_or_default())?;
+    }
+    Ok(Extracted { title: reader.title, parts: reader.out.finish(None).into_iter().collect(), warnings: Vec::new() })
+}
+
+#[derive(Default)]
+struct Reader {
+    out: Writer,
+    title: Option<String>,
+    /// The text of the block in hand.
+    text: String,
+    /// The next number of each open list; `None` for bullets.
+    lists: Vec<Option<u64>>,
+    /// Whether the block in hand is the first of a list item.
+    opens_item: bool,
+    rows: Vec<Vec<String>>,
+    /// How many struck-through stretches are open.
+    struck: usize,
+}
+
+impl Reader {
+    fn take(&mut self, event: Event<'_>, source: &str) -> Result<(), ExtractError> {
+        match event {
+            // A single tilde is as likely to mean "about".
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) if !source.starts_with("~~") => {
+                self.text.push('~');
+            }
+            Event::Start(Tag::Strikethrough) => self.struck += 1,
+            Event::End(TagEnd::Strikethrough) => self.struck = self.struck.saturating_sub(1),
+            Event::Start(tag) => self.open(tag),
+            Event::End(tag) => self.close(tag, source)?,
+            Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push('\n'),
+            // Not a tag, but a placeholder such as <case number>.
+            Event::InlineHtml(tag) if tag.contains(' ') && !tag.contains(['=', '/', '!']) => self.text.push_str(&tag),
+            Event::Text(text) | Event::Code(text) | Event::Html(text) if self.struck == 0 => self.text.push_str(&text),
+            Event::FootnoteReference(label) => self.text.extend(["[", &label, "]"]),
+            Event::SoftBreak => self.text.push(' '),
+            Event::HardBreak => self.text.push('\n'),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, tag: Tag<'_>) {
+        match tag {
+            Tag::List(first) => {
+                self.flush();
+                self.lists.push(first);
+            }
+            Tag::Item => self.opens_item = true,
+            Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
+            Tag::FootnoteDefinition(label) => self.text.extend(["[", &label, "] "]),
+            // The text of a tight list's item has no paragraph to end it.
+            Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::Table(_) | Tag::BlockQuote(_) => {
+                self.flush()
+            }
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, tag: TagEnd, source: &str) -> Result<(), ExtractError> {
+        match tag {
+            TagEnd::Paragraph | TagEnd::FootnoteDefinition => self.flush(),
+            TagEnd::Item => {
+                self.flush();
+                self.opens_item = false;
+                if let Some(Some(number)) = self.lists.last_mut() {
+                    *number += 1;
+                }
+            }
+            TagEnd::List(_) => drop(self.lists.pop()),
+            TagEnd::Heading(level) => {
+                let text = one_line(&std::mem::take(&mut self.text));
+                self.out.heading(level as usize, &text);
+                if level as usize == 1 && !text.is_empty() {
+                    self.title.get_or_insert(text);
+                }
+            }
+            TagEnd::CodeBlock => self.out.code(&std::mem::take(&mut self.text)),
+            TagEnd::HtmlBlock => match html::read(std::mem::take(&mut self.text).as_bytes(), Some("utf-8")) {
+                Ok(page) => self.out.block(&page.content.text()),
+                Err(ExtractError::NoText(_)) => {}
+                Err(error) => return Err(error),
+            },
+            TagEnd::MetadataBlock(_) => self.front_matter(source),
+            TagEnd::TableCell => {
+                let cell = one_line(&std::mem::take(&mut self.text));
+                let height = self.rows.len();
+                if let Some(row) = self.rows.last_mut() {
+                    row.push(cell);
+                    CELLS.check(row.len() * height)?;
+                }
+            }
+            TagEnd::Table => self.out.table(&std::mem::take(&mut self.rows)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Settings at the top of a file give its title. Prose between two rules looks the same to the parser, and is kept.
+    fn front_matter(&mut self, source: &str) {
+        let is_setting = |line: &str| line.split_once(':').is_some_and(|(key, _)| !key.contains(' '));
+        if self.out.len() > 0 || !source.lines().nth(1).is_some_and(is_setting) {
+            return self.flush();
+        }
+        let title = source.lines().find_map(|line| line.strip_prefix("title:"));
+        self.title =
+            title.map(|title| one_line(title.trim().trim_matches(['"', '\'']))).filter(|title| !title.is_empty());
+        self.text.clear();
+    }
+
+    fn flush(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        match self.lists.last() {
+            _ if text.is_empty() => {}
+            Some(number) if std::mem::take(&mut self.opens_item) => {
+                self.out.item(self.lists.len() - 1, number.map(|number| format!("{number}.")).as_deref(), &text);
+            }
+            _ => self.out.paragraph(&text),
+        }
+    }
+}

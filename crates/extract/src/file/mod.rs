@@ -1,0 +1,74 @@
+//! Readers for uploaded and linked files.
+
+mod delimited;
+mod detect;
+mod format;
+mod grid;
+pub mod limits;
+mod markdown;
+mod office;
+mod pdf;
+mod text;
+mod writer;
+
+pub use format::Format;
+
+use crate::{ExtractError, Extracted, Part, html};
+
+/// Reads a file. The result has at least one part.
+///
+/// Bytes that are plainly of another format than `format` are read as what they are. `charset` is the encoding
+/// that a text format was served with, if any.
+///
+/// # Panics
+///
+/// May panic when [`Format::needs_isolation`] holds for `format`, and never otherwise: a PDF or office document given
+/// under the name of a text format is refused rather than parsed. [`Format::of_content`] says what to give instead.
+pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Extracted, ExtractError> {
+    if bytes.is_empty() {
+        return Err(ExtractError::NoText("it is empty".into()));
+    }
+    let actual = format.of_content(bytes);
+    if actual.needs_isolation() && !format.needs_isolation() {
+        return Err(ExtractError::Damaged(format!("it is named as {} but holds {}", format.label(), actual.label())));
+    }
+    let extracted = match actual {
+        Format::Pdf => pdf::read(bytes)?,
+        Format::Html => html::read(bytes, charset)?.content,
+        Format::Csv => delimited::read(&text::decode(bytes, charset)?, b',')?,
+        Format::Tsv => delimited::read(&text::decode(bytes, charset)?, b'\t')?,
+        Format::Markdown => markdown::read(&text::decode(bytes, charset)?)?,
+        Format::Text => text::read(&text::decode(bytes, charset)?)?,
+        Format::Docx
+        | Format::Doc
+        | Format::Xlsx
+        | Format::Xls
+        | Format::Pptx
+        | Format::Odt
+        | Format::Ods
+        | Format::Rtf => office::read(bytes, actual)?,
+    };
+    if extracted.parts.is_empty() {
+        return Err(ExtractError::NoText("it is blank or holds only pictures".into()));
+    }
+    Ok(extracted)
+}
+
+/// A document with no pages, no title and nothing to warn of.
+fn untitled(part: Option<Part>) -> Extracted {
+    Extracted { parts: part.into_iter().collect(), ..Extracted::default() }
+}
+
+/// A title from a file's properties, unless it is one that a program filled in.
+fn stated_title(title: &str) -> Option<String> {
+    const DEFAULTS: [&str; 7] =
+        ["untitled", "untitled document", "document", "word document", "powerpoint presentation", "slide 1", "title"];
+    let title = writer::one_line(title);
+    let title = title.strip_prefix("Microsoft Word - ").unwrap_or(&title);
+    let is_filename = title.rsplit_once('.').is_some_and(|(_, extension)| {
+        (3..=4).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
+    });
+    let is_default = DEFAULTS.contains(&title.trim_end_matches(char::is_numeric).to_lowercase().as_str())
+        || DEFAULTS.contains(&title.to_lowercase().as_str());
+    (title.contains(char::is_alphabetic) && !is_filename && !is_default).then(|| title.to_owned())
+}

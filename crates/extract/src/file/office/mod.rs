@@ -1,0 +1,74 @@
+//! Word-processor documents, spreadsheets and slides.
+//!
+//! `anydoc` parses most of them into one model, which [`blocks`] writes. XLSX is streamed instead, because sheets
+//! outgrow a tree in memory.
+
+mod blocks;
+mod package;
+mod sheet;
+mod slides;
+mod word;
+mod workbook;
+mod xml;
+
+use anydoc::ConvertError;
+use anydoc::model::{Block, Document};
+use memchr::memmem;
+
+use self::package::Package;
+use super::writer::Writer;
+use super::{Format, detect, limits};
+use crate::{ExtractError, Extracted, Part};
+
+pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractError> {
+    if is_encrypted_package(bytes) {
+        return Err(ExtractError::Password);
+    }
+    let whole = |parser| Ok::<_, ExtractError>(blocks::part(&parse(bytes, parser)?)?.into_iter().collect());
+    let untitled = |parts| Extracted { parts, ..Extracted::default() };
+    let zipped = |read: &dyn Fn(&mut Package<'_>) -> Result<Extracted, ExtractError>| {
+        let mut package = Package::open(bytes)?;
+        Ok(Extracted { title: package.title(), ..read(&mut package)? })
+    };
+    match format {
+        Format::Docx => zipped(&|package| word::read(package).map(untitled)),
+        Format::Pptx => zipped(&|package| slides::read(package).map(untitled)),
+        Format::Xlsx => zipped(&workbook::read),
+        Format::Odt => zipped(&|_| whole(anydoc::Format::Odt).map(untitled)),
+        Format::Ods => zipped(&|_| sheets(&parse(bytes, anydoc::Format::Ods)?).map(untitled)),
+        Format::Xls => sheets(&parse(bytes, anydoc::Format::Excel)?).map(untitled),
+        Format::Rtf => whole(anydoc::Format::Rtf).map(untitled),
+        _ => whole(anydoc::Format::Doc).map(untitled),
+    }
+}
+
+/// Office wraps a zipped document that has a password in a compound file.
+fn is_encrypted_package(bytes: &[u8]) -> bool {
+    let stream: Vec<u8> = "EncryptedPackage".bytes().flat_map(|byte| [byte, 0]).collect();
+    bytes.starts_with(detect::COMPOUND_FILE) && memmem::find(bytes, &stream).is_some()
+}
+
+/// One part for each sheet, which `anydoc` starts with a heading.
+fn sheets(document: &Document) -> Result<Vec<Part>, ExtractError> {
+    let mut parts = Vec::new();
+    for sheet in document.blocks.chunk_by(|_, next| !matches!(next, Block::Heading { .. })) {
+        let mut out = Writer::default();
+        blocks::Blocks::new(document).write(sheet, &mut out)?;
+        parts.extend(out.finish(None));
+    }
+    Ok(parts)
+}
+
+fn parse(bytes: &[u8], parser: anydoc::Format) -> Result<Document, ExtractError> {
+    anydoc::to_document(bytes, parser).map_err(|error| match error {
+        ConvertError::Encrypted => ExtractError::Password,
+        ConvertError::ResourceLimit { limit: "max_xml_depth", .. } => limits::NESTING.exceeded(),
+        ConvertError::ResourceLimit { detail, .. } => ExtractError::OverLimit(detail),
+        ConvertError::Malformed { detail, .. } => ExtractError::Damaged(detail),
+        other => damaged(other),
+    })
+}
+
+fn damaged(cause: impl std::fmt::Display) -> ExtractError {
+    ExtractError::Damaged(cause.to_string())
+}

@@ -1,0 +1,125 @@
+//! The cells of one XLSX sheet, as a spreadsheet shows them.
+
+use std::ops::RangeInclusive;
+
+use super::workbook::{RichText, Workbook};
+use super::xml::{self, Path, Step};
+use crate::ExtractError;
+use crate::file::grid::{Grid, Merge};
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub grid: Grid,
+    pub has_hidden_text: bool,
+    pub has_uncalculated_formula: bool,
+}
+
+pub(super) fn read(xml: &str, book: &Workbook) -> Result<Sheet, ExtractError> {
+    // Rows that a filter hides are one click away, and as current as the others.
+    let mut reader = Reader { is_filtered: xml.contains("filterColumn"), ..Reader::default() };
+    xml::walk(xml, |step, path| {
+        match step {
+            Step::Text(text) if path.is(&["v"]) => reader.cell.value += text,
+            Step::Close(_) if path.is(&["c"]) => reader.finish_cell(book)?,
+            _ if path.is_within("is") => reader.cell.inline.take(&step, path),
+            Step::Open => reader.open(path),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(reader.sheet)
+}
+
+/// Rows and columns are counted from 1, as in the file.
+#[derive(Default)]
+struct Reader {
+    sheet: Sheet,
+    is_filtered: bool,
+    hidden_columns: Vec<RangeInclusive<usize>>,
+    row: usize,
+    is_row_hidden: bool,
+    column: usize,
+    cell: Cell,
+}
+
+#[derive(Default)]
+struct Cell {
+    kind: String,
+    style: usize,
+    has_formula: bool,
+    value: String,
+    inline: RichText,
+}
+
+impl Reader {
+    fn open(&mut self, path: &Path<'_>) {
+        // A collapsed group is like a closed accordion: part of what the sheet says.
+        let is_hidden = || path.flag("hidden") == Some(true) && path.number("outlineLevel").unwrap_or(0) == 0;
+        if path.is(&["c"]) {
+            let stated = path.attribute("r").and_then(|name| position(&name));
+            self.column = stated.map_or(self.column + 1, |(_, column)| column);
+            self.cell.kind = path.attribute("t").unwrap_or_default().into();
+            self.cell.style = path.number("s").unwrap_or(0);
+        } else if path.is(&["c", "f"]) {
+            self.cell.has_formula = true;
+        } else if path.is(&["sheetData", "row"]) {
+            (self.row, self.column) = (path.number("r").unwrap_or(self.row.saturating_add(1)), 0);
+            self.is_row_hidden = !self.is_filtered && is_hidden();
+        } else if path.is(&["cols", "col"]) && is_hidden() {
+            self.hidden_columns.extend(path.number("min").zip(path.number("max")).map(|(first, last)| first..=last));
+        } else if let Some(merge) = path.is(&["mergeCell"]).then(|| merge(&path.attribute("ref")?)).flatten() {
+            self.sheet.grid.merge(merge);
+        }
+    }
+
+    fn finish_cell(&mut self, book: &Workbook) -> Result<(), ExtractError> {
+        let cell = std::mem::take(&mut self.cell);
+        self.sheet.has_uncalculated_formula |= cell.has_formula && cell.value.is_empty() && cell.kind != "str";
+        let text = cell.shown(book);
+        if self.is_row_hidden || self.hidden_columns.iter().any(|columns| columns.contains(&self.column)) {
+            self.sheet.has_hidden_text |= !text.is_empty();
+            return Ok(());
+        }
+        self.sheet.grid.add(self.row, self.column, &text)
+    }
+}
+
+impl Cell {
+    fn shown(mut self, book: &Workbook) -> String {
+        let style = book.styles.get(self.style);
+        match (self.kind.as_str(), self.value.trim()) {
+            _ if style.is_some_and(|style| style.is_struck) => String::new(),
+            ("s", index) => {
+                index.parse().ok().and_then(|index: usize| book.strings.get(index)).cloned().unwrap_or_default()
+            }
+            ("inlineStr", _) => self.inline.finish(),
+            ("b", "0") => "FALSE".into(),
+            ("b", "1") => "TRUE".into(),
+            ("d", date) => date.trim_end_matches("T00:00:00").replace('T', " "),
+            ("" | "n", number) => match (number.parse::<f64>(), style.and_then(|style| style.format.as_ref())) {
+                (Ok(number), Some(format)) => format.format(number, &book.options),
+                (Ok(number), None) => general(number),
+                (Err(_), _) => self.value,
+            },
+            _ => self.value,
+        }
+    }
+}
+
+/// A spreadsheet keeps 15 digits, which hides the noise of binary fractions.
+fn general(number: f64) -> String {
+    format!("{number:.14e}").parse().unwrap_or(number).to_string()
+}
+
+/// The row and column of a name such as `AB12`.
+fn position(name: &str) -> Option<(usize, usize)> {
+    let (letters, digits) = name.split_at(name.bytes().take(3).take_while(u8::is_ascii_uppercase).count());
+    let column = letters.bytes().fold(0, |column, letter| column * 26 + usize::from(letter - b'A') + 1);
+    Some((digits.parse::<u32>().ok()? as usize, column))
+}
+
+fn merge(range: &str) -> Option<Merge> {
+    let (first, last) = range.split_once(':')?;
+    let ((top, left), (bottom, right)) = (position(first)?, position(last)?);
+    Some(Merge { rows: top..bottom + 1, columns: left..right + 1 })
+}

@@ -1,0 +1,178 @@
+//! Reading a page from its picture, with the `tesseract` program.
+//!
+//! Only the words and their boxes are taken. Tesseract's own reading order lists a table's labels and then its amounts.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use hayro::hayro_interpret::InterpreterSettings;
+use hayro::hayro_syntax::page::Page;
+use hayro::kurbo::{Affine, Point, Rect, Vec2};
+use hayro::vello_cpu::color::palette::css::WHITE;
+use hayro::{PixmapSettings, RenderCache, RenderSettings};
+
+use super::words::{Piece, upright};
+use crate::file::limits::OCR_PAGES;
+
+const PROGRAM: &str = "tesseract";
+const LANGUAGES: [&str; 2] = ["eng", "spa"];
+const DOTS_PER_INCH: f32 = 300.0;
+/// The longest side of a picture, in pixels. Larger pages are drawn at a lower resolution.
+const LONGEST_SIDE: f32 = 4200.0;
+/// A line whose words average a lower confidence, out of 100, is a signature, a seal or a photograph.
+const LEAST_CONFIDENCE: f64 = 35.0;
+
+/// Why a page that needs OCR did not get it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    NotInstalled,
+    Failed,
+    TooManyPages,
+}
+
+/// The pages that did not get the OCR that they need.
+#[derive(Default)]
+pub(super) struct Unread(BTreeMap<Cause, Vec<u32>>);
+
+impl Unread {
+    pub fn add(&mut self, cause: Cause, page: u32) {
+        self.0.entry(cause).or_default().push(page);
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(cause, pages)| {
+            let runs = pages.chunk_by(|page, next| page + 1 == *next).map(|run| match run {
+                [first, .., last] => format!("{first}-{last}"),
+                _ => run[0].to_string(),
+            });
+            let list = runs.collect::<Vec<_>>().join(", ");
+            let subject = if pages.len() == 1 { format!("page {list} needs") } else { format!("pages {list} need") };
+            match cause {
+                Cause::NotInstalled => format!("{subject} OCR, and {PROGRAM} is not installed with English or Spanish"),
+                Cause::Failed => format!("{subject} OCR, and {PROGRAM} failed"),
+                Cause::TooManyPages => format!("{subject} OCR, which stops after {OCR_PAGES} pages of a file"),
+            }
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Ocr<'a> {
+    /// Tesseract's argument for the installed languages, found out when the first page needs it.
+    languages: Option<String>,
+    pages: usize,
+    cache: RenderCache<'a>,
+}
+
+impl<'a> Ocr<'a> {
+    pub fn read(&mut self, page: &'a Page<'a>) -> Result<Vec<Piece>, Cause> {
+        let languages = self.languages.get_or_insert_with(installed_languages);
+        if languages.is_empty() {
+            return Err(Cause::NotInstalled);
+        }
+        if self.pages == OCR_PAGES {
+            return Err(Cause::TooManyPages);
+        }
+        self.pages += 1;
+        let (width, height) = page.render_dimensions();
+        let scale = (DOTS_PER_INCH / 72.0).min(LONGEST_SIDE / width.max(height));
+        // Mode 1 finds which way up the page is.
+        let arguments =
+            ["stdin", "stdout", "-l", languages, "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"];
+        let table = run(&arguments, &picture(page, &self.cache, scale)).map_err(|_| Cause::Failed)?;
+        Ok(words(&table, scale.into(), Point::new(width.into(), height.into()).midpoint(Point::ZERO)))
+    }
+}
+
+fn installed_languages() -> String {
+    let listing = run(&["--list-langs"], &[]).unwrap_or_default();
+    LANGUAGES.into_iter().filter(|language| listing.lines().any(|line| line == *language)).collect::<Vec<_>>().join("+")
+}
+
+fn run(arguments: &[&str], input: &[u8]) -> io::Result<String> {
+    let mut command = Command::new(PROGRAM);
+    command.args(arguments).env("OMP_THREAD_LIMIT", "1");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    // Tesseract reads all of its input before it writes, so this cannot deadlock.
+    let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input));
+    let output = child.wait_with_output()?;
+    written?;
+    if !output.status.success() {
+        return Err(io::Error::other(output.status.to_string()));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The page as a grey PGM image.
+fn picture<'a>(page: &'a Page<'a>, cache: &RenderCache<'a>, scale: f32) -> Vec<u8> {
+    let settings = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
+    let pixmap = hayro::render(page, cache, &InterpreterSettings::default(), &RenderSettings::default(), &settings);
+    let mut image = format!("P5 {} {} 255\n", pixmap.width(), pixmap.height()).into_bytes();
+    let grey = |r: u8, g: u8, b: u8| ((u16::from(r) * 77 + u16::from(g) * 150 + u16::from(b) * 29) >> 8) as u8;
+    image.extend(pixmap.data().iter().map(|pixel| grey(pixel.r, pixel.g, pixel.b)));
+    image
+}
+
+/// A word as Tesseract reports it.
+struct Found<'a> {
+    /// Its block, paragraph and line.
+    line: [&'a str; 3],
+    area: Rect,
+    confidence: f64,
+    text: &'a str,
+}
+
+impl<'a> Found<'a> {
+    fn parse(row: &'a str, scale: f64) -> Option<Self> {
+        let fields: Vec<_> = row.split('\t').collect();
+        let [_, _, block, paragraph, line, _, left, top, width, height, confidence, text] = fields[..] else {
+            return None;
+        };
+        let points = |pixels: &str| Some(pixels.parse::<f64>().ok()? / scale);
+        let area = Rect::from_origin_size((points(left)?, points(top)?), (points(width)?, points(height)?));
+        // A table's upright lines are read as bars.
+        let text = Some(text.trim().trim_matches('|')).filter(|text| !text.is_empty())?;
+        Some(Self { line: [block, paragraph, line], area, confidence: confidence.parse().ok()?, text })
+    }
+}
+
+/// The words in Tesseract's table, straightened about the page's `centre`.
+fn words(table: &str, scale: f64, centre: Point) -> Vec<Piece> {
+    let found: Vec<_> = table.lines().filter_map(|row| Found::parse(row, scale)).collect();
+    let is_text = |line: &&[Found<'_>]| {
+        line.iter().map(|word| word.confidence).sum::<f64>() >= LEAST_CONFIDENCE * line.len() as f64
+    };
+    let lines: Vec<_> = found.chunk_by(|a, b| a.line == b.line).filter(is_text).collect();
+
+    let course = |line: &&[Found<'_>]| line[line.len() - 1].area.center() - line[0].area.center();
+    let overall: Vec2 = lines.iter().map(course).sum();
+    let angle = ((overall.atan2().to_degrees() / 90.0).round() as i32 * 90).rem_euclid(360);
+    let skew = overall.atan2() - f64::from(angle).to_radians();
+    let straighten = upright(angle) * Affine::rotate_about(-skew, centre);
+
+    let mut words = Vec::new();
+    for line in lines {
+        let boxes = line.iter().map(|word| {
+            Rect::from_center_size(
+                straighten * word.area.center(),
+                upright(angle).transform_rect_bbox(word.area).size(),
+            )
+        });
+        let boxes: Vec<Rect> = boxes.collect();
+        // A word's box depends on its letters, so the line's middling ones give the baseline and the size.
+        let baseline = median(boxes.iter().map(|area| area.y1));
+        let size = 1.4 * median(boxes.iter().map(|area| baseline - area.y0)).max(3.0);
+        for (word, area) in line.iter().zip(boxes) {
+            let (text, left, right, order) = (word.text.to_owned(), area.x0, area.x1, words.len());
+            words.push(Piece { text, left, right, baseline, size, follows_space: true, angle, order, is_bold: false });
+        }
+    }
+    words
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2]
+}
