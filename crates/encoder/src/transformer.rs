@@ -5,18 +5,18 @@
 use std::cell::RefCell;
 
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use crate::{
     Backend, LoadError,
     checkpoint::{Checkpoint, Tensor},
     config::{Config, Pooling},
-    kernels::{Attention, Buffer, Kernels, Linear, Quantized},
+    kernels::{Attention, Buffer, Gelu, Kernels, Linear, Quantized},
     tokenizer::Token,
 };
 
 /// After attention, tokens are independent. Taking this many at a time keeps their wide rows in the cache.
-const ROWS_AT_A_TIME: usize = 48;
+const ROWS_AT_A_TIME: usize = 96;
 
 pub struct Transformer {
     config: Config,
@@ -101,7 +101,7 @@ impl Transformer {
             layer.mix_norm.apply(states);
 
             layer.widen.apply(quantized.set_activations(states, width), inner);
-            Gelu {}.map_mut(inner);
+            Gelu.map_mut(inner);
             layer.narrow.apply(quantized.set_activations(inner, inner_width), update);
             add(states, update);
             layer.narrow_norm.apply(states);

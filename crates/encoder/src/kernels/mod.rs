@@ -1,13 +1,14 @@
-//! The two operations that take nearly all the time: linear layers and attention.
+//! The arithmetic. Linear layers and attention take nearly all the time, so each backend has its own.
 
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "calls functions compiled for instructions that are detected at run time")]
 mod avx2;
 mod buffer;
+mod gelu;
 mod portable;
 mod quantize;
 
-pub use self::{buffer::Buffer, quantize::Quantized};
+pub use self::{buffer::Buffer, gelu::Gelu, quantize::Quantized};
 use crate::config::Config;
 
 /// Which implementation of the arithmetic to run. Their results differ only by rounding.

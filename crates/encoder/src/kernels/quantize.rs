@@ -8,13 +8,11 @@
 //! A few channels of a transformer are far larger than the rest, and would leave the rest only a few levels. Rows are
 //! therefore rotated first, which spreads those channels out. Both sides turn alike, so their dot products stay.
 
-use std::array;
-
-use rten_simd::{Isa, SimdOp};
+use rten_simd::{Isa, Simd, SimdOp, ops::{BitOps, FloatOps, NarrowSaturate, NumOps}};
 
 use super::Buffer;
 
-/// Rows are padded to a multiple of this. Of every four values, two go to one 16-bit lane and two to another.
+/// The values that are summed in 16 bits. Of every four, two go to one 16-bit lane and two to another.
 pub const BLOCK: usize = 64;
 /// Bytes hold their value plus this, because the instructions want activations unsigned.
 pub const ZERO_POINT: u8 = 128;
@@ -30,8 +28,11 @@ const _: () = assert!((WEIGHT_LENGTH + ROUNDING) * (ACTIVATION_LENGTH + ROUNDING
 /// their two products with unsigned bytes from saturating: 255 × (127 + 1) fits an `i16`.
 const PEAK: f32 = 127.0;
 
-/// Eight values, which the compiler keeps in one or two vector registers.
-type Lanes = [f32; 8];
+/// Rows are padded to a multiple of this, so that an eighth of one is whole vectors on any processor.
+const ROW_MULTIPLE: usize = 128;
+
+/// Keeps a row of zeros from being divided by zero, and products of scales clear of slow subnormal numbers.
+pub const SMALLEST_SCALE: f32 = 1e-12;
 
 /// A matrix of bytes. Each stands for `(byte − ZERO_POINT) × scale`, in rotated coordinates.
 #[derive(Default)]
@@ -81,7 +82,6 @@ pub fn signed(byte: u8) -> i8 {
     byte.wrapping_sub(ZERO_POINT).cast_signed()
 }
 
-/// Plain loops, as a [`SimdOp`] so that they are compiled once for each instruction set.
 struct Quantize<'a> {
     values: &'a [f32],
     width: usize,
@@ -93,9 +93,9 @@ impl SimdOp for Quantize<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn eval<I: Isa>(self, _: I) {
+    fn eval<I: Isa>(self, isa: I) {
         let Self { values, width, role, target } = self;
-        let depth = width.next_multiple_of(BLOCK);
+        let depth = width.next_multiple_of(ROW_MULTIPLE);
         target.depth = depth;
         target.scales.clear();
         target.bytes.resize(values.len() / width * depth, 0);
@@ -107,89 +107,88 @@ impl SimdOp for Quantize<'_> {
                 padded[..width].copy_from_slice(row);
                 row = padded;
             }
-            rotate(row.as_chunks().0, rotated.as_chunks_mut().0);
+            let gain = rotate(isa, row, rotated);
+            let length = longest_lane(isa, rotated);
             let scale = match role {
-                Role::Weights => (longest_lane(rotated) / WEIGHT_LENGTH).max(largest_pair(rotated) / PEAK),
-                Role::Activations => (longest_lane(rotated) / ACTIVATION_LENGTH).max(largest(rotated) / PEAK),
+                Role::Weights => (length / WEIGHT_LENGTH).max(largest_pair(rotated) / PEAK),
+                Role::Activations => (length / ACTIVATION_LENGTH).max(largest(rotated) / PEAK),
             };
             let scale = scale.max(SMALLEST_SCALE);
-            let inverse = scale.recip();
-            for (byte, value) in bytes.iter_mut().zip(&*rotated) {
-                *byte = round(value * inverse).wrapping_add(ZERO_POINT.into()) as u8;
-            }
-            target.scales.push(scale * ROTATION_SCALE);
+            round(isa, rotated, scale, bytes);
+            target.scales.push(scale / gain);
         }
     }
 }
 
-/// Keeps a row of zeros from being divided by zero, and products of scales clear of slow subnormal numbers.
-pub const SMALLEST_SCALE: f32 = 1e-12;
-/// [`rotate`] leaves out this factor, 1 / √8.
-const ROTATION_SCALE: f32 = std::f32::consts::FRAC_1_SQRT_2 / 2.0;
-
-/// A Hadamard transform among the eighths of a row.
+/// A Hadamard transform among the eighths of a row. Gives the factor by which it lengthens the row.
 #[inline(always)]
-fn rotate(row: &[Lanes], rotated: &mut [Lanes]) {
+fn rotate<I: Isa>(isa: I, row: &[f32], rotated: &mut [f32]) -> f32 {
+    let ops = isa.f32();
     let eighth = row.len() / 8;
-    for offset in 0..eighth {
-        let mut parts: [Lanes; 8] = array::from_fn(|part| row[part * eighth + offset]);
-        for _ in 0..3 {
-            let [a, b, c, d, e, f, g, h] = parts;
-            parts = [add(a, b), add(c, d), add(e, f), add(g, h), sub(a, b), sub(c, d), sub(e, f), sub(g, h)];
+    for offset in (0..eighth).step_by(ops.len()) {
+        let mut parts = [ops.zero(); 8];
+        for (index, part) in parts.iter_mut().enumerate() {
+            *part = ops.load(&row[index * eighth + offset..]);
         }
-        for (part, lanes) in parts.into_iter().enumerate() {
-            rotated[part * eighth + offset] = lanes;
+        for _ in 0..3 {
+            let before = parts;
+            for (index, &[a, b]) in before.as_chunks().0.iter().enumerate() {
+                (parts[index], parts[index + 4]) = (ops.add(a, b), ops.sub(a, b));
+            }
+        }
+        for (index, &part) in parts.iter().enumerate() {
+            ops.store(part, &mut rotated[index * eighth + offset..]);
         }
     }
+    8_f32.sqrt()
 }
 
 /// The greatest length that any 16-bit lane's share of any block has.
 #[inline(always)]
-fn longest_lane(row: &[f32]) -> f32 {
-    let mut longest = 0.0;
+fn longest_lane<I: Isa>(isa: I, row: &[f32]) -> f32 {
+    let ops = isa.f32();
+    let mut longest = 0;
     for block in row.as_chunks::<BLOCK>().0 {
-        let mut squares = [0.0; 8];
-        for lanes in block.as_chunks::<8>().0 {
-            squares = add(squares, lanes.map(|value| value * value));
+        let mut squares = ops.zero();
+        for values in block.chunks_exact(ops.len()) {
+            let values = ops.load(values);
+            squares = ops.mul_add(values, values, squares);
         }
-        let [a, b, c, d] = array::from_fn(|lane| squares[lane] + squares[lane + 4]);
-        longest = larger(longest, larger(a + b, c + d));
+        let (mut first, mut second) = (-0.0, -0.0);
+        for [a, b, c, d] in squares.to_array().as_ref().as_chunks().0 {
+            (first, second) = (first + (a + b), second + (c + d));
+        }
+        longest = longest.max(magnitude(first).max(magnitude(second)));
     }
-    longest.sqrt()
+    f32::from_bits(longest).sqrt()
 }
 
-/// The greatest magnitude. The bits of magnitudes sort as they do, and integer maxima are vectorised.
 #[inline(always)]
 pub fn largest(values: &[f32]) -> f32 {
-    f32::from_bits(values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits())))
+    f32::from_bits(values.iter().fold(0, |largest, &value| largest.max(magnitude(value))))
 }
 
 #[inline(always)]
 fn largest_pair(row: &[f32]) -> f32 {
-    f32::from_bits(row.as_chunks().0.iter().fold(0, |largest, [a, b]| largest.max((a.abs() + b.abs()).to_bits())))
+    f32::from_bits(row.as_chunks().0.iter().fold(0, |largest, [a, b]| largest.max(magnitude(a.abs() + b.abs()))))
 }
 
-/// Rounds a value below 2²² to the nearest integer. Unlike an `as` cast, which must saturate, this is vectorised.
+/// Bits that sort as magnitudes do. The compiler vectorises a maximum of integers, but not one of floats.
 #[inline(always)]
-pub fn round(value: f32) -> i32 {
-    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
-}
-
-/// Floats of this size are one apart, so adding it rounds, and leaves the integer in the low bits.
-pub const ROUNDER: f32 = (3 << 22) as f32;
-
-/// `f32::max` without its costly care for NaN.
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
+fn magnitude(value: f32) -> u32 {
+    value.abs().to_bits()
 }
 
 #[inline(always)]
-fn add(a: Lanes, b: Lanes) -> Lanes {
-    array::from_fn(|lane| a[lane] + b[lane])
-}
-
-#[inline(always)]
-fn sub(a: Lanes, b: Lanes) -> Lanes {
-    array::from_fn(|lane| a[lane] - b[lane])
+fn round<I: Isa>(isa: I, row: &[f32], scale: f32, bytes: &mut [u8]) {
+    let ops = isa.f32();
+    let (inverse, zero_point) = (ops.splat(scale.recip()), ops.splat(ZERO_POINT.into()));
+    for (values, bytes) in row.chunks_exact(4 * ops.len()).zip(bytes.chunks_exact_mut(4 * ops.len())) {
+        let mut integers = [isa.i32().zero(); 4];
+        for (integers, values) in integers.iter_mut().zip(values.chunks_exact(ops.len())) {
+            *integers = ops.to_int_round(ops.mul_add(ops.load(values), inverse, zero_point));
+        }
+        let [a, b, c, d] = integers;
+        isa.u8().store(isa.i16().narrow_saturate(isa.i32().narrow_saturate(a, b), isa.i32().narrow_saturate(c, d)), bytes);
+    }
 }

@@ -2,12 +2,12 @@
 
 use std::{arch::x86_64::*, array, cell::RefCell, f32::consts::LOG2_E};
 
-use bytemuck::{Zeroable, cast, cast_slice};
+use bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::{COLUMNS, Columns, ROWS, Tile, accumulate, tile_rows};
 use crate::kernels::{
     Attention, Buffer,
-    quantize::{ROUNDER, SMALLEST_SCALE, largest, round},
+    quantize::{SMALLEST_SCALE, largest},
 };
 
 /// The integer that stands for a probability of one, and for the largest value. A row of probabilities sums to one,
@@ -52,21 +52,14 @@ pub fn attend(attention: Attention, output: &mut [f32], scratch: &mut Scratch) {
         pack_keys(keys, width, head, head_steps, key_panels);
         pack_values(values, width, head, token_steps, value_panels);
         for first in (0..rows).step_by(ROWS) {
-            let queries = tile_rows(queries, width, first).map(|row| cast_slice(&row[head..][..head_width]));
-            for (group, panel) in key_panels.chunks_exact(head_steps).enumerate() {
-                for (row, sums) in multiply_tile(queries, panel).into_iter().enumerate() {
-                    scores[row * groups + group] = sums;
-                }
-            }
-            for (scores, probabilities) in scores.chunks_exact_mut(groups).zip(probabilities.chunks_exact_mut(groups)) {
-                softmax(scores, tokens, score_scale, probabilities);
-            }
-            let probabilities = tile_rows(probabilities, groups, 0).map(cast_slice);
+            let queries = cast_slice(&queries[first * width + head..]);
+            score(queries, width / 2, key_panels, scores);
+            softmax(scores, tokens, score_scale, probabilities);
             for (panel, column) in value_panels.chunks_exact(token_steps).zip((head..).step_by(COLUMNS)) {
-                for (row, sums) in (first..rows).zip(multiply_tile(probabilities, panel)) {
-                    let floats: [f32; COLUMNS] =
-                        cast(sums.map(|sum| _mm256_mul_ps(_mm256_cvtepi32_ps(sum), output_scale)));
-                    output[row * width + column..][..COLUMNS].copy_from_slice(&floats);
+                let tile = blend(cast_slice(probabilities), panel);
+                for (row, &[left, right]) in (first..rows).zip(&tile) {
+                    let floats = |sums| _mm256_mul_ps(_mm256_cvtepi32_ps(sums), output_scale);
+                    output[row * width + column..][..COLUMNS].copy_from_slice(cast_slice(&[floats(left), floats(right)]));
                 }
             }
         }
@@ -77,19 +70,27 @@ pub fn attend(attention: Attention, output: &mut [f32], scratch: &mut Scratch) {
 #[target_feature(enable = "avx2,fma")]
 fn quantize<'a>(matrix: &[f32], limit: f32, buffer: &'a mut Buffer<i16>) -> (&'a [i16], f32) {
     let scale = (largest(matrix) / limit).max(SMALLEST_SCALE);
-    let inverse = scale.recip();
     let integers = buffer.take(matrix.len());
-    for (integer, value) in integers.iter_mut().zip(matrix) {
-        *integer = round(value * inverse) as i16;
+    for (integers, &values) in integers.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(matrix.as_chunks::<COLUMNS>().0) {
+        *integers = cast(round(cast(values), scale.recip()));
     }
     (integers, scale)
+}
+
+/// Multiplies by `factor`, and rounds to 16-bit integers.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn round([left, right]: [__m256; 2], factor: f32) -> __m256i {
+    let integers = |values| _mm256_cvtps_epi32(_mm256_mul_ps(values, _mm256_set1_ps(factor)));
+    // Packing works within each half of a register, which leaves the middle quarters swapped.
+    _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(integers(left), integers(right)))
 }
 
 /// Makes each of a head's keys a column. Copies of the last key fill the last panel.
 #[target_feature(enable = "avx2,fma")]
 fn pack_keys(keys: &[i16], width: usize, head: usize, steps: usize, panels: &mut [Columns]) {
     for (panel, first) in panels.chunks_exact_mut(steps).zip((0..).step_by(COLUMNS)) {
-        let panel: &mut [[[i16; 2]; COLUMNS]] = bytemuck::cast_slice_mut(panel);
+        let panel: &mut [[[i16; 2]; COLUMNS]] = cast_slice_mut(panel);
         for column in 0..COLUMNS {
             let key = &keys[((first + column) * width).min(keys.len() - width) + head..];
             for (step, &pair) in panel.iter_mut().zip(key.as_chunks().0) {
@@ -111,38 +112,70 @@ fn pack_values(values: &[i16], width: usize, head: usize, steps: usize, panels: 
     }
 }
 
-#[inline]
+/// Multiplies a tile's queries by all the keys.
 #[target_feature(enable = "avx2,fma")]
-fn multiply_tile(rows: [&[[u8; 4]]; ROWS], panel: &[Columns]) -> Tile {
-    accumulate(Tile::zeroed(), rows, panel, |sum, row, column| _mm256_add_epi32(sum, _mm256_madd_epi16(row, column)))
+fn score(queries: &[i32], stride: usize, key_panels: &[Columns], scores: &mut [Columns]) {
+    let groups = scores.len() / ROWS;
+    let steps = key_panels.len() / groups;
+    let queries = tile_rows(queries, stride, steps);
+    for (group, panel) in key_panels.chunks_exact(steps).enumerate() {
+        for (row, &sums) in multiply_tile(queries, panel).iter().enumerate() {
+            scores[row * groups + group] = sums;
+        }
+    }
 }
 
-/// Turns a row of scores, which `scale` makes powers of two, into 16-bit probabilities. Overwrites the scores.
+/// Multiplies a tile's probabilities by a panel of values.
+#[target_feature(enable = "avx2,fma")]
+fn blend(probabilities: &[i32], panel: &[Columns]) -> Tile {
+    multiply_tile(tile_rows(probabilities, probabilities.len() / ROWS, panel.len()), panel)
+}
+
+/// Multiplies rows of 16-bit pairs by a panel.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
+fn multiply_tile(rows: [&[i32]; ROWS], panel: &[Columns]) -> Tile {
+    let multiply_add = |sum, row, column| _mm256_add_epi32(sum, _mm256_madd_epi16(row, column));
+    accumulate(Tile::zeroed(), |row, step| rows[row][step], panel, multiply_add)
+}
+
+/// Turns a tile's rows of scores, which `scale` makes powers of two, into 16-bit probabilities. Overwrites the scores.
+///
+/// Each stage waits on a reduction by the one before, so it is done for all the rows before the next begins.
+#[target_feature(enable = "avx2,fma")]
 fn softmax(scores: &mut [Columns], tokens: usize, scale: f32, probabilities: &mut [__m256i]) {
-    let highest =
-        scores.iter().fold(scores[0][0], |highest, &[a, b]| _mm256_max_epi32(highest, _mm256_max_epi32(a, b)));
-    let highest = _mm256_set1_epi32(cast::<_, [i32; 8]>(highest).into_iter().fold(i32::MIN, i32::max));
-
-    let weights: &mut [[__m256; 2]] = bytemuck::cast_slice_mut(scores);
-    let mut totals = _mm256_setzero_ps();
-    for pair in weights.iter_mut() {
-        *pair = pair.map(|score| {
-            let gap = _mm256_cvtepi32_ps(_mm256_sub_epi32(_mm256_castps_si256(score), highest));
-            exp2(_mm256_mul_ps(gap, _mm256_set1_ps(scale)))
-        });
-        totals = _mm256_add_ps(totals, _mm256_add_ps(pair[0], pair[1]));
+    let groups = scores.len() / ROWS;
+    let mut highest = [0; ROWS];
+    for (highest, row) in highest.iter_mut().zip(scores.chunks_exact(groups)) {
+        let mut lanes = row[0][0];
+        for &[left, right] in row {
+            lanes = _mm256_max_epi32(lanes, _mm256_max_epi32(left, right));
+        }
+        *highest = cast::<_, [i32; 8]>(lanes).iter().fold(i32::MIN, |a, &b| a.max(b));
     }
-    // The padding repeats the last key, so it is cheaper to take out of the total than to mask.
-    let padded: &[f32] = cast_slice(weights);
-    let padding = (padded.len() - tokens) as f32 * padded[tokens - 1];
-    let factor = _mm256_set1_ps(ONE / (cast::<_, [f32; 8]>(totals).iter().sum::<f32>() - padding));
 
-    for (probabilities, pair) in probabilities.iter_mut().zip(weights) {
-        let [left, right] = pair.map(|weight| _mm256_cvtps_epi32(_mm256_mul_ps(weight, factor)));
-        // Packing works within each half of a register, which leaves the middle quarters swapped.
-        *probabilities = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(left, right));
+    let weights: &mut [[__m256; 2]] = cast_slice_mut(scores);
+    let mut totals = [0.0; ROWS];
+    for ((total, row), highest) in totals.iter_mut().zip(weights.chunks_exact_mut(groups)).zip(highest) {
+        let weight = |score| {
+            let gap = _mm256_cvtepi32_ps(_mm256_sub_epi32(_mm256_castps_si256(score), _mm256_set1_epi32(highest)));
+            exp2(_mm256_mul_ps(gap, _mm256_set1_ps(scale)))
+        };
+        let mut lanes = _mm256_setzero_ps();
+        for [left, right] in row.iter_mut() {
+            (*left, *right) = (weight(*left), weight(*right));
+            lanes = _mm256_add_ps(lanes, _mm256_add_ps(*left, *right));
+        }
+        // The padding repeats the last key, so it is cheaper to take out of the total than to mask.
+        let padded: &[f32] = cast_slice(row);
+        let [a, b, c, d, e, f, g, h]: [f32; 8] = cast(lanes);
+        *total = ((a + e) + (c + g)) + ((b + f) + (d + h)) - (padded.len() - tokens) as f32 * padded[tokens - 1];
+    }
+
+    for ((probabilities, row), total) in probabilities.chunks_exact_mut(groups).zip(weights.chunks_exact(groups)).zip(totals) {
+        for (probabilities, &weights) in probabilities.iter_mut().zip(row) {
+            *probabilities = round(weights, ONE / total);
+        }
     }
 }
 
@@ -150,13 +183,18 @@ fn softmax(scores: &mut [Columns], tokens: usize, scale: f32, probabilities: &mu
 #[inline]
 #[target_feature(enable = "avx2,fma")]
 fn exp2(x: __m256) -> __m256 {
-    /// A polynomial fitted to 2ˣ between −½ and ½, highest power first.
+    /// A minimax fit of 2ˣ between −½ and ½, highest power first.
     const COEFFICIENTS: [f32; 4] = [0.055_171_7, 0.242_611_1, 0.693_261, 0.999_928_1];
+    /// Floats of this size are one apart, so adding it rounds, and leaves the integer in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+
     let x = _mm256_max_ps(x, _mm256_set1_ps(-30.0));
     let rounded = _mm256_add_ps(x, _mm256_set1_ps(ROUNDER));
     let fraction = _mm256_sub_ps(x, _mm256_sub_ps(rounded, _mm256_set1_ps(ROUNDER)));
-    let [highest, lower @ ..] = COEFFICIENTS.map(|coefficient| _mm256_set1_ps(coefficient));
-    let power = lower.into_iter().fold(highest, |sum, coefficient| _mm256_fmadd_ps(sum, fraction, coefficient));
+    let mut power = _mm256_set1_ps(COEFFICIENTS[0]);
+    for &coefficient in &COEFFICIENTS[1..] {
+        power = _mm256_fmadd_ps(power, fraction, _mm256_set1_ps(coefficient));
+    }
     let exponent = _mm256_slli_epi32::<23>(_mm256_castps_si256(rounded));
     _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(power), exponent))
 }

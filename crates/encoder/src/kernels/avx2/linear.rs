@@ -63,7 +63,7 @@ impl Panels {
         for (panel, blocks) in self.blocks.chunks_exact(depth).enumerate() {
             let (scales, biases) = (self.scales[panel], self.biases[panel]);
             for first in (0..rows).step_by(ROWS) {
-                let tile = multiply_tile(tile_rows(input.bytes().as_chunks().0, depth, first), blocks);
+                let tile = multiply_tile(&input.bytes().as_chunks().0[first * depth..], blocks);
                 for (row, sums) in (first..rows).zip(&tile) {
                     let row_scale = _mm256_set1_ps(input.scales()[row]);
                     let value = |half: usize| {
@@ -80,12 +80,14 @@ impl Panels {
     }
 }
 
+/// Multiplies the first rows of `input` by a panel.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn multiply_tile(rows: [&[[u8; BLOCK]]; ROWS], blocks: &[Block]) -> Tile {
+fn multiply_tile(input: &[[u8; BLOCK]], panel: &[Block]) -> Tile {
+    let rows = tile_rows(input, panel.len(), panel.len());
     let mut wide = Tile::zeroed();
-    for (index, block) in blocks.iter().enumerate() {
-        let rows = rows.map(|row| row[index].as_chunks().0);
+    for (index, block) in panel.iter().enumerate() {
+        let rows = |row: usize, step: usize| i32::from_ne_bytes(rows[row][index].as_chunks().0[step]);
         let narrow = accumulate([block.start; ROWS], rows, &block.steps, |sum, activations, weights| {
             _mm256_add_epi16(sum, _mm256_maddubs_epi16(activations, weights))
         });

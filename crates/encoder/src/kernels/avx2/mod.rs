@@ -2,11 +2,16 @@
 //!
 //! Every product is built from tiles of [`ROWS`] by [`COLUMNS`] sums, which fill twelve of the sixteen registers.
 //! Memory is reached through slices and arrays only; all that is unsafe is to enter code that needs AVX2.
+//!
+//! Hot code uses `for` loops where `array::map` or `fold` would read as well. Those are compiled without AVX2, so
+//! unless they happen to be inlined, a closure that uses it stays a call for every element.
 
 mod attention;
 mod linear;
 
-use std::arch::x86_64::{__m256i, _mm256_set1_epi32};
+use std::arch::x86_64::__m256i;
+
+use bytemuck::cast;
 
 use super::{Attention, Kernels, Linear, Quantized};
 
@@ -44,28 +49,31 @@ impl Linear for linear::Panels {
     }
 }
 
-/// Adds the product of `rows` and `columns` to a tile. A step pairs four bytes of each row with four of each column,
-/// and `multiply_add(sum, row, column)` decides what those bytes mean.
-#[inline]
-#[target_feature(enable = "avx2,fma")]
+/// Adds a product to a tile. Each step pairs four bytes of each row, `rows(row, step)`, with four of each column.
+/// `multiply_add(sum, row, column)` decides what those bytes mean.
+#[inline(always)]
 fn accumulate(
     mut tile: Tile,
-    rows: [&[[u8; 4]]; ROWS],
+    rows: impl Fn(usize, usize) -> i32,
     columns: &[Columns],
     multiply_add: impl Fn(__m256i, __m256i, __m256i) -> __m256i,
 ) -> Tile {
-    let rows = rows.map(|row| &row[..columns.len()]);
     for (step, &[left, right]) in columns.iter().enumerate() {
-        for (sums, row) in tile.iter_mut().zip(rows) {
-            let row = _mm256_set1_epi32(i32::from_ne_bytes(row[step]));
+        for (row, sums) in tile.iter_mut().enumerate() {
+            let row = cast([rows(row, step); 8]);
             *sums = [multiply_add(sums[0], row, left), multiply_add(sums[1], row, right)];
         }
     }
     tile
 }
 
-/// The rows of the tile that starts at row `first`. Past the end of the matrix, its last row stands in.
-#[inline]
-fn tile_rows<T>(matrix: &[T], width: usize, first: usize) -> [&[T]; ROWS] {
-    std::array::from_fn(|row| &matrix[((first + row) * width).min(matrix.len() - width)..][..width])
+/// The first `len` elements of the first rows of a matrix. Where the rows run out, the first stands in.
+#[inline(always)]
+fn tile_rows<T>(matrix: &[T], stride: usize, len: usize) -> [&[T]; ROWS] {
+    let mut rows = [&matrix[..len]; ROWS];
+    for (index, row) in rows.iter_mut().enumerate() {
+        let start = if index * stride < matrix.len() { index * stride } else { 0 };
+        *row = &matrix[start..][..len];
+    }
+    rows
 }
