@@ -13,8 +13,9 @@ const MIN_TOKENS: usize = 8;
 
 /// Parses a file. Valid JSON of another shape than `T` is taken to describe another kind of model.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError> {
-    let text = fs::read_to_string(path).map_err(|cause| LoadError::unreadable(path, cause))?;
-    serde_json::from_str(&text).map_err(|cause| {
+    let bytes = fs::read(path).map_err(|cause| LoadError::unreadable(path, cause))?;
+    let text = str::from_utf8(&bytes).map_err(|cause| LoadError::damaged(path, cause))?;
+    serde_json::from_str(text).map_err(|cause| {
         if cause.is_data() { LoadError::unsupported(path, cause) } else { LoadError::damaged(path, cause) }
     })
 }

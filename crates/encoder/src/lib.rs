@@ -4,7 +4,8 @@
 //! `tokenizer.json`, `model.safetensors` and, for an embedder, `1_Pooling/config.json`.
 //!
 //! A call handles one input and uses one core, so a result never depends on what else is being encoded. Callers
-//! that want more cores call from more threads.
+//! that want more cores call from more threads. The hand-tuned backend works on the calling thread; the portable one
+//! works on a helper thread while the caller waits.
 //!
 //! ```no_run
 //! use std::path::Path;

@@ -7,6 +7,8 @@ mod buffer;
 mod gelu;
 mod portable;
 mod quantize;
+#[cfg(test)]
+mod tests;
 
 pub use self::{buffer::Buffer, gelu::Gelu, quantize::Quantized};
 use crate::config::Config;

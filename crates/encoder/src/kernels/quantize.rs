@@ -8,7 +8,10 @@
 //! A few channels of a transformer are far larger than the rest, and would leave the rest only a few levels. Rows are
 //! therefore rotated first, which spreads those channels out. Both sides turn alike, so their dot products stay.
 
-use rten_simd::{Isa, Simd, SimdOp, ops::{BitOps, FloatOps, NarrowSaturate, NumOps}};
+use rten_simd::{
+    Isa, Simd, SimdOp,
+    ops::{BitOps, FloatOps, NarrowSaturate, NumOps},
+};
 
 use super::Buffer;
 
@@ -189,6 +192,7 @@ fn round<I: Isa>(isa: I, row: &[f32], scale: f32, bytes: &mut [u8]) {
             *integers = ops.to_int_round(ops.mul_add(ops.load(values), inverse, zero_point));
         }
         let [a, b, c, d] = integers;
-        isa.u8().store(isa.i16().narrow_saturate(isa.i32().narrow_saturate(a, b), isa.i32().narrow_saturate(c, d)), bytes);
+        isa.u8()
+            .store(isa.i16().narrow_saturate(isa.i32().narrow_saturate(a, b), isa.i32().narrow_saturate(c, d)), bytes);
     }
 }

@@ -97,7 +97,8 @@ impl Tokenizer {
         self.single.fill([&self.first_ids(text, self.max_tokens - self.single.control_tokens())])
     }
 
-    /// The model's input for two texts. If they are too long, the longer gives way first.
+    /// The model's input for two texts. If they are too long, the longer gives way first. Where both
+    /// are over the limit by themselves, their lengths are never found out, and the second counts as the longer.
     pub fn pair(&self, first: &str, second: &str) -> Vec<Token> {
         let room = self.max_tokens - self.pair.control_tokens();
         let (mut first, mut second) = (self.first_ids(first, room), self.first_ids(second, room));

@@ -59,7 +59,8 @@ pub fn attend(attention: Attention, output: &mut [f32], scratch: &mut Scratch) {
                 let tile = blend(cast_slice(probabilities), panel);
                 for (row, &[left, right]) in (first..rows).zip(&tile) {
                     let floats = |sums| _mm256_mul_ps(_mm256_cvtepi32_ps(sums), output_scale);
-                    output[row * width + column..][..COLUMNS].copy_from_slice(cast_slice(&[floats(left), floats(right)]));
+                    output[row * width + column..][..COLUMNS]
+                        .copy_from_slice(cast_slice(&[floats(left), floats(right)]));
                 }
             }
         }
@@ -172,7 +173,9 @@ fn softmax(scores: &mut [Columns], tokens: usize, scale: f32, probabilities: &mu
         *total = ((a + e) + (c + g)) + ((b + f) + (d + h)) - (padded.len() - tokens) as f32 * padded[tokens - 1];
     }
 
-    for ((probabilities, row), total) in probabilities.chunks_exact_mut(groups).zip(weights.chunks_exact(groups)).zip(totals) {
+    for ((probabilities, row), total) in
+        probabilities.chunks_exact_mut(groups).zip(weights.chunks_exact(groups)).zip(totals)
+    {
         for (probabilities, &weights) in probabilities.iter_mut().zip(row) {
             *probabilities = round(weights, ONE / total);
         }
