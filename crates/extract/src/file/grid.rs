@@ -12,6 +12,9 @@ use crate::ExtractError;
 /// The most rows that are joined into one header.
 const HEADER_ROWS: usize = 3;
 
+/// A row with a longer cell, in bytes, is not part of a header.
+const LONGEST_HEADING: usize = 60;
+
 /// Cells that show one value, that of the first.
 #[derive(Clone, Debug)]
 pub(super) struct Merge {
@@ -107,12 +110,10 @@ impl Grid {
             let first = self.merges.partition_point(|merge| merge.rows.start < row);
             let merges = self.merges[first..].iter().take_while(|merge| merge.rows.start == row);
             let below = &self.rows[row + 1];
-            let is_data = below.iter().any(|(_, text)| is_figure(text) && text.contains(['$', '€', '£', '.']))
+            let is_data = below.iter().any(|(_, text)| text.len() > LONGEST_HEADING || is_amount(text))
                 || (has_figure(below) && below[0].0 <= self.rows[table.start][0].0);
-            !is_data
-                && merges
-                    .into_iter()
-                    .any(|merge| below.iter().filter(|cell| merge.columns.contains(&cell.0)).count() > 1)
+            let names_columns = |merge: &Merge| below.iter().filter(|cell| merge.columns.contains(&cell.0)).count() > 1;
+            !is_data && merges.into_iter().any(names_columns)
         };
         let more =
             (table.start..table.end.saturating_sub(2)).take(HEADER_ROWS - 1).take_while(|&row| is_subdivided(row));
@@ -125,12 +126,16 @@ impl Grid {
         for Merge { rows, columns } in std::mem::take(&mut self.merges) {
             let Some(text) = self.get(rows.start, columns.start).map(str::to_owned) else { continue };
             let header = headers.get(headers.partition_point(|header| header.end <= rows.start));
-            let covered: Vec<_> = if header.is_some_and(|header| header.contains(&rows.start)) {
-                (columns.start..columns.end.min(width)).map(|column| (rows.start, column)).collect()
-            } else {
-                let rows = rows.start..rows.end.min(self.rows.len());
-                rows.filter(|&row| !self.rows[row].is_empty()).map(|row| (row, columns.start)).collect()
-            };
+            let covered: Vec<_> =
+                if header.is_some_and(|header| header.contains(&rows.start) && rows.start + 1 < header.end) {
+                    (columns.start..columns.end.min(width)).map(|column| (rows.start, column)).collect()
+                } else {
+                    // The rows of a header become one, so its cells are not repeated downwards.
+                    let first =
+                        header.filter(|header| header.contains(&rows.start)).map_or(rows.start, |header| header.end);
+                    let rows = first..rows.end.min(self.rows.len());
+                    rows.filter(|&row| !self.rows[row].is_empty()).map(|row| (row, columns.start)).collect()
+                };
             for (row, column) in covered {
                 if self.get(row, column).is_none() {
                     self.add(row, column, &text)?;
@@ -144,6 +149,10 @@ impl Grid {
         let cells = self.rows.get(row)?;
         cells.binary_search_by_key(&column, |cell| cell.0).ok().map(|found| cells[found].1.as_str())
     }
+}
+
+fn is_amount(text: &str) -> bool {
+    is_figure(text) && text.contains(['$', '€', '£', '.'])
 }
 
 fn has_figure(row: &Row) -> bool {

@@ -4,6 +4,7 @@
 //! outgrow a tree in memory.
 
 mod blocks;
+mod margins;
 mod package;
 mod sheet;
 mod slides;
@@ -15,31 +16,39 @@ use anydoc::ConvertError;
 use anydoc::model::{Block, Document};
 use memchr::memmem;
 
+use self::margins::Margins;
 use self::package::Package;
 use super::writer::Writer;
-use super::{Format, detect, limits};
+use super::{Format, detect, limits, untitled};
 use crate::{ExtractError, Extracted, Part};
 
 pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractError> {
     if is_encrypted_package(bytes) {
         return Err(ExtractError::Password);
     }
-    let whole = |parser| Ok::<_, ExtractError>(blocks::part(&parse(bytes, parser)?)?.into_iter().collect());
-    let untitled = |parts| Extracted { parts, ..Extracted::default() };
+    let parts = |parts| Extracted { parts, ..Extracted::default() };
     let zipped = |read: &dyn Fn(&mut Package<'_>) -> Result<Extracted, ExtractError>| {
         let mut package = Package::open(bytes)?;
         Ok(Extracted { title: package.title(), ..read(&mut package)? })
     };
     match format {
-        Format::Docx => zipped(&|package| word::read(package).map(untitled)),
-        Format::Pptx => zipped(&|package| slides::read(package).map(untitled)),
+        Format::Docx => zipped(&|package| word::read(package).map(parts)),
+        Format::Pptx => zipped(&|package| slides::read(package).map(parts)),
         Format::Xlsx => zipped(&workbook::read),
-        Format::Odt => zipped(&|_| whole(anydoc::Format::Odt).map(untitled)),
-        Format::Ods => zipped(&|_| sheets(&parse(bytes, anydoc::Format::Ods)?).map(untitled)),
-        Format::Xls => sheets(&parse(bytes, anydoc::Format::Excel)?).map(untitled),
-        Format::Rtf => whole(anydoc::Format::Rtf).map(untitled),
-        _ => whole(anydoc::Format::Doc).map(untitled),
+        Format::Odt => zipped(&|package| open_text(bytes, package).map(parts)),
+        Format::Ods => zipped(&|_| sheets(&parse(bytes, anydoc::Format::Ods)?).map(parts)),
+        Format::Xls => sheets(&parse(bytes, anydoc::Format::Excel)?).map(parts),
+        Format::Rtf => blocks::part(&parse(bytes, anydoc::Format::Rtf)?).map(untitled),
+        _ => blocks::part(&parse(bytes, anydoc::Format::Doc)?).map(untitled),
     }
+}
+
+fn open_text(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Part>, ExtractError> {
+    let body = blocks::part(&parse(bytes, anydoc::Format::Odt)?)?;
+    let mut margins = Margins::default();
+    let styles = package.part("styles.xml").unwrap_or_default();
+    margins.read(&styles, |path| path.is_within("master-page") && path.is_within("p") && !path.is_within("image"))?;
+    Ok(body.into_iter().chain(margins.finish()).collect())
 }
 
 /// Office wraps a zipped document that has a password in a compound file.

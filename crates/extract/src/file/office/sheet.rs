@@ -97,13 +97,18 @@ impl Cell {
             ("b", "1") => "TRUE".into(),
             ("d", date) => date.trim_end_matches("T00:00:00").replace('T', " "),
             ("" | "n", number) => match (number.parse::<f64>(), style.and_then(|style| style.format.as_ref())) {
-                (Ok(number), Some(format)) => format.format(number, &book.options),
+                (Ok(number), Some(format)) => format.format(past_half(number), &book.options),
                 (Ok(number), None) => general(number),
                 (Err(_), _) => self.value,
             },
             _ => self.value,
         }
     }
+}
+
+/// 1.005 is stored a hair under the half, and a spreadsheet still rounds it up.
+fn past_half(number: f64) -> f64 {
+    if number.fract() == 0.0 { number } else { number * (1.0 + 2.0 * f64::EPSILON) }
 }
 
 /// A spreadsheet keeps 15 digits, which hides the noise of binary fractions.

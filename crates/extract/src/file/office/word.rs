@@ -3,47 +3,24 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use super::margins::Margins;
 use super::package::Package;
 use super::xml::{self, Path, Step};
 use super::{blocks, parse};
-use crate::file::writer::Writer;
+
 use crate::{ExtractError, Part};
 
 pub(super) fn read(package: &mut Package<'_>) -> Result<Vec<Part>, ExtractError> {
     let main = package.main_part("word/document.xml")?;
-    let margins = margins(package, &main)?;
+    let mut margins = Margins::default();
+    for link in package.relationships(&main)?.iter().filter(|link| matches!(&*link.kind, "header" | "footer")) {
+        if let Ok(part) = package.part(&link.target) {
+            margins.read(&as_shown(&part)?, |path| path.is(&["t"]))?;
+        }
+    }
     let body = as_shown(&package.part(&main)?)?;
     let document = parse(&package.with_parts(&BTreeMap::from([(main, body)]))?, anydoc::Format::Docx)?;
-    Ok(blocks::part(&document)?.into_iter().chain(margins).collect())
-}
-
-/// The text of page headers and footers, each line once. A letterhead is often the only place with an address.
-fn margins(package: &mut Package<'_>, main: &str) -> Result<Option<Part>, ExtractError> {
-    let mut out = Writer::default();
-    let mut seen = HashSet::new();
-    for link in package.relationships(main)?.iter().filter(|link| matches!(&*link.kind, "header" | "footer")) {
-        let Ok(part) = package.part(&link.target) else { continue };
-        let mut line = String::new();
-        xml::walk(&as_shown(&part)?, |step, path| {
-            match step {
-                Step::Text(text) if path.is(&["t"]) => line.push_str(text),
-                Step::Open if path.is(&["r", "tab"]) || path.is(&["br"]) || path.is(&["ptab"]) => line.push(' '),
-                Step::Close(_) if path.is(&["p"]) => {
-                    let line = std::mem::take(&mut line);
-                    if !is_page_number(&line) && seen.insert(line.clone()) {
-                        out.paragraph(&line);
-                    }
-                }
-                _ => {}
-            }
-            Ok(())
-        })?;
-    }
-    Ok(out.finish(None))
-}
-
-fn is_page_number(line: &str) -> bool {
-    line.split_whitespace().all(|word| matches!(word, "Page" | "of" | "-") || word.parse::<u8>().is_ok())
+    Ok(blocks::part(&document)?.into_iter().chain(margins.finish()).collect())
 }
 
 /// The XML with content controls unwrapped, form fields as text, and nothing hidden or deleted.

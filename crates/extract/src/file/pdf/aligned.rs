@@ -3,18 +3,16 @@
 use std::ops::Range;
 
 use super::layout::Block;
-use super::prose::join_line;
+use super::rows::{CELL_LEADING, rows};
 use super::words::{self, Line, Piece};
 use crate::ExtractError;
-use crate::file::grid::{Grid, Merge};
+use crate::file::grid::Grid;
 use crate::file::writer::{continues_sentence, is_figure};
 
 /// A gap of this many ems is no space between words, even in justified text.
 const SURE_GAP: f64 = 2.0;
 /// Rows that are more ems apart are not of one table.
 const TABLE_BREAK: f64 = 4.0;
-/// The lines of one cell are at most this many ems apart.
-const CELL_LEADING: f64 = 1.5;
 /// How many lines of a single cell may come between two rows of a table.
 const MOST_LOOSE_LINES: usize = 4;
 
@@ -35,7 +33,9 @@ pub(super) fn blocks(lines: Vec<Line>) -> Result<Vec<Block>, ExtractError> {
 
 fn tables(lines: &[Line]) -> Vec<Range<usize>> {
     let is_row = |index: usize| {
-        let neighbours = [index.wrapping_sub(1), index + 1].map(|other| lines.get(other));
+        let has_gap = |line: &&Line| line.len() > 1;
+        let above = lines[..index].iter().rev().take(MOST_LOOSE_LINES).find(has_gap);
+        let neighbours = [above, lines[index + 1..].iter().take(MOST_LOOSE_LINES).find(has_gap)];
         lines[index].windows(2).any(|pair| {
             pair[0].gap_to(&pair[1]) >= SURE_GAP || neighbours.iter().flatten().any(|line| shares_gap(line, pair))
         })
@@ -64,7 +64,7 @@ fn tables(lines: &[Line]) -> Vec<Range<usize>> {
 fn shares_gap(line: &Line, pair: &[Piece]) -> bool {
     let is_near = |a: f64, b: f64| (a - b).abs() < 0.15 * pair[1].size;
     line.windows(2).any(|other| {
-        let is_common = other[1].left.min(pair[1].left) - other[0].right.max(pair[0].right) > 0.5 * pair[1].size;
+        let is_common = other[1].left.min(pair[1].left) - other[0].right.max(pair[0].right) > 0.3 * pair[1].size;
         is_common && (is_near(other[1].left, pair[1].left) || (is_figure(&other[1].text) && is_figure(&pair[1].text)))
     })
 }
@@ -74,7 +74,8 @@ fn reaches(lines: &[Line]) -> bool {
     let [first, between @ .., last] = lines else { return false };
     let crosses =
         |line: &Line, row: &Line| line.iter().any(|piece| row.iter().filter(|cell| cell.overlaps(piece)).count() > 1);
-    between.len() <= MOST_LOOSE_LINES
+    between.iter().filter(|line| !is_drawn_within(&line[0], first) && !is_drawn_within(&line[0], last)).count()
+        <= MOST_LOOSE_LINES
         && lines.windows(2).all(|pair| leading(&pair[0], &pair[1]) < TABLE_BREAK)
         && !between.iter().any(|line| crosses(line, first) && crosses(line, last))
 }
@@ -82,9 +83,24 @@ fn reaches(lines: &[Line]) -> bool {
 /// Whether `line` is more of a cell in `row`.
 fn is_overflow(line: &Line, above: &Line, row: &Line) -> bool {
     let under: Vec<_> = row.iter().filter(|cell| cell.overlaps(&line[0])).collect();
-    leading(above, line) < CELL_LEADING
-        && under.len() == 1
-        && (under[0].left > row[0].left || continues_sentence(&line[0].text))
+    let is_attached =
+        || under[0].left > row[0].left || continues_sentence(&line[0].text) || is_drawn_within(&line[0], row);
+    leading(above, line) < CELL_LEADING && under.len() == 1 && is_attached()
+}
+
+/// A program draws all of one cell before the next, so what it draws between two cells of a row is of that row.
+fn is_drawn_within(piece: &Piece, row: &Line) -> bool {
+    (row[0].order..row[row.len() - 1].order).contains(&piece.order)
+}
+
+/// Whether the next row is usually begun before the last cell of this one, so that the order tells nothing of rows.
+fn is_drawn_by_column(lines: &[Line]) -> bool {
+    let with_figures = |line: &&Line| line.len() > 1 && is_figure(&line[line.len() - 1].text);
+    let mut rows: Vec<&Line> = lines.iter().filter(with_figures).collect();
+    if rows.len() < 2 {
+        rows = lines.iter().filter(|line| line.len() > 1 && !continues_sentence(&line[0].text)).collect();
+    }
+    rows.windows(2).filter(|pair| is_drawn_within(&pair[1][0], pair[0])).count() * 3 > (rows.len().max(1) - 1) * 2
 }
 
 fn leading(above: &Line, below: &Line) -> f64 {
@@ -115,63 +131,13 @@ fn covered(columns: &[Range<f64>], piece: &Piece) -> Range<usize> {
 fn grid(lines: &[Line]) -> Result<Grid, ExtractError> {
     let columns = columns(lines);
     let mut grid = Grid::default();
-    let cells = lines.iter().map(|line| line.iter().map(|piece| (covered(&columns, piece), piece.clone())).collect());
+    let is_order_telling = !is_drawn_by_column(lines);
+    let cell = |piece: &Piece| {
+        (covered(&columns, piece), Piece { order: if is_order_telling { piece.order } else { 0 }, ..piece.clone() })
+    };
+    let cells = lines.iter().map(|line| line.iter().map(cell).collect());
     for (index, row) in rows(cells.collect()).into_iter().enumerate() {
         row.add_to(&mut grid, index)?;
     }
     Ok(grid)
-}
-
-/// The pieces of one row of a table, each with the columns that it covers, in the order of their lines.
-pub(super) struct Row(pub Vec<(Range<usize>, Piece)>);
-
-impl Row {
-    pub fn add_to(mut self, grid: &mut Grid, row: usize) -> Result<(), ExtractError> {
-        self.0.sort_by_key(|(columns, _)| columns.start);
-        for cell in self.0.chunk_by(|a, b| a.0.start == b.0.start) {
-            let mut text = String::new();
-            for (_, piece) in cell {
-                join_line(&mut text, &words::readable(&piece.text), |_, _| true);
-            }
-            grid.add(row, cell[0].0.start, &text)?;
-            grid.merge(Merge { rows: row..row + 1, columns: cell[0].0.clone() });
-        }
-        Ok(())
-    }
-
-    /// Whether `line` holds the rest of cells that this row began.
-    fn continues_in(&self, line: &[(Range<usize>, Piece)]) -> bool {
-        let above = |columns: &Range<usize>| self.0.iter().rfind(|(other, _)| other.start == columns.start);
-        let (Some((_, last)), Some((first_columns, first))) = (self.0.last(), line.first()) else { return false };
-        let leading = (first.baseline - last.baseline) / first.size.max(last.size);
-        let stacks_figures = line.iter().any(|(columns, piece)| {
-            is_figure(&piece.text) && above(columns).is_some_and(|(_, above)| is_figure(&above.text))
-        });
-        if leading >= CELL_LEADING || stacks_figures {
-            return false;
-        }
-        // A cell that is centred in its row falls between the lines of its neighbours.
-        let is_interleaved = leading < 0.8;
-        // A program draws all of one cell before the next.
-        let was_drawn_within =
-            self.0.iter().any(|(columns, piece)| columns.start > first_columns.start && piece.order > first.order)
-                && line.len() < self.0.len();
-        let has_no_label = self.0.iter().any(|(columns, _)| columns.start < first_columns.start);
-        let is_wrapped = continues_sentence(&first.text) && above(first_columns).is_some();
-        is_interleaved || was_drawn_within || is_wrapped || (has_no_label && !is_figure(&first.text))
-    }
-}
-
-/// Groups a table's lines into rows.
-pub(super) fn rows(lines: Vec<Vec<(Range<usize>, Piece)>>) -> Vec<Row> {
-    /// A longer run of lines is a column that was drawn on its own.
-    const MOST_PIECES: usize = 64;
-    let mut rows: Vec<Row> = Vec::new();
-    for line in lines {
-        match rows.last_mut() {
-            Some(row) if row.0.len() < MOST_PIECES && row.continues_in(&line) => row.0.extend(line),
-            _ => rows.push(Row(line)),
-        }
-    }
-    rows
 }

@@ -1,18 +1,18 @@
 //! A drawing surface that records words and ruled lines rather than pixels.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use hayro::hayro_interpret::font::{Glyph, GlyphRun};
-use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
 };
+use hayro::hayro_syntax::object::{self, Dict};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Point, Rect, Shape, Vec2};
 
-use super::fields;
-use super::words::{Piece, WORD_GAP, upright};
+use super::words::{Piece, upright};
+use super::{fields, glyphs};
 use crate::file::limits::PAGE_CHARACTERS;
 
 /// Glyphs are measured in thousandths of an em.
@@ -41,6 +41,8 @@ pub(super) struct Canvas {
     bold_fonts: HashMap<u128, bool>,
     /// Form fields whose value is known, so that how it is drawn does not matter.
     ignored: Vec<Rect>,
+    /// For each open stretch of marked content, the text that stands for its glyphs. The first glyph takes it all.
+    replacements: Vec<Option<String>>,
 }
 
 impl Canvas {
@@ -51,9 +53,11 @@ impl Canvas {
         let fields = fields::read(page);
         canvas.ignored = fields.iter().map(|field| field.area).collect();
         canvas.draw(page, cache, RenderContent::ANNOTATIONS);
-        canvas.remove_overprints();
+        glyphs::remove_overprints(&mut canvas.words);
+        let count = |angle: &i32| canvas.words.iter().filter(|word| word.angle == *angle).count();
+        let main_angle = [270, 180, 90, 0].into_iter().max_by_key(count).unwrap_or(0);
         for field in fields {
-            field.place(&mut canvas.words);
+            field.place(&mut canvas.words, main_angle);
         }
         canvas
     }
@@ -88,18 +92,6 @@ impl Canvas {
         interpret_page(page, &mut Context::new(transform, self.bounds, cache, page.xref(), settings), self);
     }
 
-    /// Bold type and shadows are faked by drawing a word again, a hair to the side.
-    fn remove_overprints(&mut self) {
-        let mut seen = HashSet::new();
-        self.words.retain(|word| {
-            let step = 0.12 * word.size;
-            let (x, y) = ((word.left / step) as i64, (word.baseline / step) as i64);
-            let hash = word.text.bytes().fold(0u64, |hash, byte| hash.rotate_left(7) ^ u64::from(byte));
-            let mut near = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (hash, x + dx, y + dy)));
-            !near.any(|place| seen.contains(&place)) && seen.insert((hash, x, y))
-        });
-    }
-
     fn is_bold(&mut self, glyph: &Glyph<'_>) -> bool {
         let Glyph::Outline(glyph) = glyph else { return false };
         *self.bold_fonts.entry(glyph.identifier().font_key()).or_insert_with(|| {
@@ -109,36 +101,12 @@ impl Canvas {
         })
     }
 
-    /// Adds a glyph to the word in hand, or starts a word with it.
-    fn add_glyph(&mut self, text: &str, glyph: Piece) {
-        self.characters += 1;
-        let follows_space = std::mem::take(&mut self.after_space);
-        let is_leader = |c: char| matches!(c, '.' | '_' | '…');
-        if let Some(word) = self.words.last_mut().filter(|word| word.angle == glyph.angle) {
-            let is_level = (word.baseline - glyph.baseline).abs() < 0.15 * glyph.size;
-            let gap = word.gap_to(&glyph);
-            let is_overprint = (glyph.right - word.right).abs() < 0.08 * glyph.size && gap < -0.1;
-            if is_level && is_overprint && word.text.ends_with(text) {
-                return;
-            }
-            // Leader dots and blanks to fill in are words of their own, which the layout discards.
-            let ends_leader = word.text.chars().nth(2).is_some() && word.text.chars().all(is_leader);
-            let is_apart = (follows_space && gap > 0.02) || (ends_leader && !text.starts_with(is_leader));
-            if is_level && !is_apart && (-0.5..WORD_GAP).contains(&gap) {
-                word.text.push_str(text);
-                word.right = word.right.max(glyph.right);
-                if let Some(leader) = split_off_leader(word, &glyph) {
-                    self.words.push(leader);
-                }
-                return;
-            }
-        }
-        self.words.push(Piece { text: text.to_owned(), follows_space, order: self.words.len(), ..glyph });
-    }
-
     fn add_rule(&mut self, from: Point, to: Point) {
         let line = Rect::from_points(from, to);
         let Point { x, y } = line.center();
+        if self.ignored.iter().any(|field| field.inflate(1.0, 1.0).contains_rect(line)) {
+            return;
+        }
         if line.height() <= RULE_THICKNESS && line.width() > RULE_THICKNESS {
             self.rules.push(Rect::new(line.x0, y, line.x1, y));
         } else if line.width() <= RULE_THICKNESS && line.height() > RULE_THICKNESS {
@@ -147,56 +115,15 @@ impl Canvas {
     }
 }
 
-/// Takes the three dots or underscores that `glyph` has just completed off the end of a word.
-fn split_off_leader(word: &mut Piece, glyph: &Piece) -> Option<Piece> {
-    let stem = ["....", "___"].iter().find_map(|leader| word.text.strip_suffix(leader))?;
-    if stem.is_empty() || stem.ends_with(['.', '_']) {
-        return None;
-    }
-    let text = word.text.split_off(stem.len());
-    word.right = (word.right - glyph.width() * text.len() as f64).max(word.left);
-    Some(Piece { text, left: word.right, order: word.order, ..glyph.clone() })
-}
-
-/// What a glyph stands for, unless its font does not say.
-fn meaning(glyph: &Glyph<'_>, text: &mut String) -> Option<()> {
-    text.clear();
-    match glyph.as_unicode()? {
-        // Symbol and Wingdings put their bullets and boxes in the private use area.
-        BfString::Char('\u{F0B7}' | '\u{F0A7}' | '\u{F0D8}' | '\u{F076}') => text.push('•'),
-        BfString::Char('\u{F0A8}' | '\u{F06F}' | '\u{F071}' | '\u{F072}') => text.push('☐'),
-        BfString::Char('\u{F0FE}' | '\u{F0FD}' | '\u{F078}') => text.push('☒'),
-        BfString::Char('\u{F0FC}') => text.push('✓'),
-        // A soft hyphen that is drawn is a hyphen.
-        BfString::Char('\u{AD}' | '\u{2010}' | '\u{2011}') => text.push('-'),
-        BfString::Char(c) => text.push(c),
-        // The letters of an Arabic ligature have to survive the reversal of their line.
-        BfString::String(ligature) if ligature.starts_with(|c| ('\u{590}'..='\u{8FF}').contains(&c)) => {
-            text.extend(ligature.chars().rev());
-        }
-        BfString::String(ligature) => text.push_str(&ligature),
-    }
-    let is_meaningless =
-        |c: char| (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{FFFD}');
-    (!text.contains(is_meaningless)).then_some(())
-}
-
-/// The direction of `advance` in whole degrees. Text on a crooked scan counts as square.
-fn angle_of(advance: Vec2) -> i32 {
-    let degrees = advance.atan2().to_degrees();
-    let square = (degrees / 90.0).round() * 90.0;
-    (if (degrees - square).abs() < 10.0 { square } else { degrees.round() } as i32).rem_euclid(360)
-}
-
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let Some(first) = run.glyphs().first().filter(|_| self.characters <= PAGE_CHARACTERS.most) else { return };
         self.has_text_layer |= matches!(mode, DrawMode::Invisible);
         let is_bold = self.is_bold(first);
         let [a, b, ..] = (props.transform * first.transform()).as_coeffs();
-        let angle = angle_of(Vec2::new(a, b));
+        let angle = glyphs::angle_of(Vec2::new(a, b));
         let turn = upright(angle);
-        let mut text = String::new();
+        let mut buffer = String::new();
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let advance = match &**glyph {
@@ -208,14 +135,21 @@ impl<'a> Device<'a> for Canvas {
             if !self.bounds.contains(middle) || self.ignored.iter().any(|field| field.contains(middle)) {
                 continue;
             }
-            if meaning(glyph, &mut text).is_none() {
+            let replacement = self.replacements.iter_mut().flatten().next().map(std::mem::take);
+            let Some(text) = replacement.as_deref().or_else(|| glyphs::meaning(glyph, &mut buffer)) else {
                 self.unknown += 1;
-            } else if text.chars().all(char::is_whitespace) {
+                continue;
+            };
+            if !text.is_empty() && text.chars().all(char::is_whitespace) {
                 self.after_space = true;
             } else {
                 let [width, _, _, height, left, baseline] = (turn * transform).as_coeffs();
                 let (right, size) = (left + width * advance, (height * EM).abs().max(1.0));
-                self.add_glyph(&text, Piece { left, right, baseline, size, is_bold, angle, ..Piece::default() });
+                let (follows_space, order) = (std::mem::take(&mut self.after_space), self.words.len());
+                let place =
+                    Piece { text: String::new(), left, right, baseline, size, is_bold, follows_space, angle, order };
+                glyphs::add(&mut self.words, text, place);
+                self.characters += 1;
             }
         }
     }
@@ -247,6 +181,17 @@ impl<'a> Device<'a> for Canvas {
         let pixels = Affine::scale_non_uniform(image.width().into(), image.height().into());
         let area = (props.transform * pixels).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
         self.image_area += area.intersect(self.bounds).area();
+    }
+
+    fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
+        let text = properties.and_then(|properties| properties.get::<object::String<'_>>("ActualText"));
+        // Browsers spell out ligatures this way. A replacement of several words has lost their positions.
+        let is_word = |text: &String| text.contains(char::is_alphanumeric) && !text.contains(char::is_whitespace);
+        self.replacements.push(text.map(|text| fields::text_string(text.as_bytes())).filter(is_word));
+    }
+
+    fn end_marked_content(&mut self) {
+        self.replacements.pop();
     }
 
     fn push_clip_path(&mut self, _: &ClipPath) {}

@@ -84,12 +84,18 @@ impl Side<'_> {
         self.is_wordy() && self.share(|piece| continues_sentence(&piece.text)) >= 0.3
     }
 
+    /// Whether this side has text at the height of the other's, rather than all above or below it.
+    fn is_beside(&self, other: &Side<'_>) -> bool {
+        let (top, bottom) = (other.0[0], other.0[other.0.len() - 1]);
+        self.share(|piece| (top.baseline - top.size..bottom.baseline + bottom.size).contains(&piece.baseline)) > 0.0
+    }
+
     fn is_wordy(&self) -> bool {
         self.share(|piece| piece.word_count() >= 3) >= 0.5
     }
 
     fn is_figures(&self) -> bool {
-        self.share(|piece| is_figure(&piece.text)) >= 0.5
+        self.share(|piece| is_figure(&piece.text) || piece.text.starts_with(['$', '€', '£'])) >= 0.5
     }
 }
 
@@ -110,7 +116,7 @@ fn are_columns(lines: &[Line], edge: f64) -> bool {
     let fewer = left.0.len().min(right.0.len());
     let is_hanging = left.share(Piece::is_marker) > 0.5;
     let is_river = left.0.iter().all(|piece| edge - piece.right < 0.6 * CELL_GAP * piece.size) && fewer < 4;
-    if fewer < 2 || is_hanging || is_river {
+    if fewer < 2 || is_hanging || is_river || !left.is_beside(&right) || !right.is_beside(&left) || right.is_figures() {
         return false;
     }
 
@@ -125,7 +131,7 @@ fn are_columns(lines: &[Line], edge: f64) -> bool {
     let are_two_tables = left.is_figures() && lines.iter().filter(|line| line.len() >= 4).count() * 2 >= fewer;
     match (left.is_wordy(), right.is_wordy()) {
         (true, true) => !rows_line_up || left.is_prose() || right.is_prose() || level * 10 < lines.len() * 8,
-        _ if right.is_figures() => false,
+
         _ => !rows_line_up || (left.is_prose() && fewer > 3) || (are_two_tables && right.is_wordy()),
     }
 }

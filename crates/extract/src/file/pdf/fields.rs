@@ -8,7 +8,7 @@ use hayro::hayro_syntax::object::{self, Array, Dict, Name, Object};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::Rect;
 
-use super::words::Piece;
+use super::words::{Piece, starts_with_box, upright};
 use crate::file::writer::one_line;
 
 /// Annotation flags: hidden, and not shown on screen.
@@ -26,14 +26,20 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// Puts the value among the page's words, on the line of its label.
-    pub fn place(self, words: &mut Vec<Piece>) {
+    /// Puts the value among the page's words, on the line of its label. `angle` is the direction of those words.
+    pub fn place(self, words: &mut Vec<Piece>, angle: i32) {
         if self.value.is_empty() {
             return;
         }
-        let Rect { x0: left, y0: top, x1: right, y1: bottom } = self.area;
+        let area = upright(angle).transform_rect_bbox(self.area);
+        // The page may print an empty box of its own under the field's.
+        let is_symbol = |word: &Piece| word.text.chars().count() == 1 && !word.text.contains(char::is_alphanumeric);
+        if starts_with_box(&self.value) {
+            words.retain(|word| !(area.contains(word.body().center()) && is_symbol(word)));
+        }
+        let Rect { x0: left, y0: top, x1: right, y1: bottom } = area;
         let first_line = top..bottom.min(top + 2.4 * SIZE);
-        let is_beside = |word: &&Piece| word.angle == 0 && first_line.contains(&word.body().center().y);
+        let is_beside = |word: &&Piece| word.angle == angle && first_line.contains(&word.body().center().y);
         let distance = |word: &Piece| (left - word.right).max(word.left - right);
         let label = words.iter().filter(is_beside).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let baseline = label.map_or(first_line.start.midpoint(first_line.end) + 0.3 * SIZE, |word| word.baseline);
@@ -47,8 +53,9 @@ impl Field {
             baseline,
             size,
             follows_space: true,
+            angle,
             order,
-            ..Piece::default()
+            is_bold: false,
         });
     }
 }

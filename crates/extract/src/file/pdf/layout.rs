@@ -70,10 +70,11 @@ pub(super) fn arrange(words: Vec<Piece>, tables: Vec<Ruled>) -> Result<Vec<Block
 
 /// Rows of dots and blanks to fill in only lead the eye. Three dots are an ellipsis, and four may end a sentence.
 fn without_leaders(words: Vec<Piece>) -> Vec<Piece> {
-    let is_filler = |word: &Piece| word.text.chars().all(|c| matches!(c, '.' | '_' | '…'));
+    let is_filler = |word: &Piece| words::is_filler(&word.text);
     let runs = words.chunk_by(|word, next| is_filler(word) && is_filler(next) && word.shares_line(next));
     let is_leader = |run: &[Piece]| {
-        is_filler(&run[0]) && (run[0].text.contains("__") || run.iter().map(|word| word.text.len()).sum::<usize>() > 4)
+        let dots: usize = run.iter().map(|word| word.text.len()).sum();
+        is_filler(&run[0]) && (run[0].text.contains("__") || dots > 4)
     };
     let keep: Vec<bool> = runs.flat_map(|run| std::iter::repeat_n(!is_leader(run), run.len())).collect();
     words.into_iter().zip(keep).filter_map(|(word, keep)| keep.then_some(word)).collect()

@@ -7,18 +7,26 @@ mod aligned;
 mod canvas;
 mod columns;
 mod fields;
+mod glyphs;
+mod lattice;
 mod layout;
 mod ocr;
 mod prose;
+mod rows;
 mod ruled;
+mod unread;
 mod words;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hayro::hayro_interpret::InterpreterCache;
 use hayro::hayro_syntax::object::Dict;
+use hayro::hayro_syntax::page::Page;
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 
 use self::canvas::Canvas;
-use self::ocr::{Ocr, Unread};
+use self::ocr::Ocr;
+use self::unread::{Cause, Unread};
 use super::limits::{PAGE_CHARACTERS, PAGES};
 use super::stated_title;
 use crate::{ExtractError, Extracted};
@@ -36,30 +44,45 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     let mut unread = Unread::default();
     let mut pages = Vec::new();
     for (page, number) in pdf.pages().iter().zip(1..) {
-        let mut canvas = Canvas::of(page, &cache);
-        PAGE_CHARACTERS.check(canvas.characters)?;
-        if canvas.needs_ocr() {
-            match ocr.read(page) {
-                Ok(words) => canvas.add_recognised(words),
-                Err(cause) => unread.add(cause, number),
-            }
+        // One page that defeats the interpreter should not cost the others.
+        let read = catch_unwind(AssertUnwindSafe(|| read_page(page, &cache, &mut ocr)));
+        let (blocks, fault) = read.unwrap_or(Ok((Vec::new(), Some(Cause::Damaged))))?;
+        pages.push(blocks);
+        if let Some(cause) = fault {
+            unread.add(cause, number);
         }
-        pages.push(layout::page(canvas)?);
     }
 
-    let parts = prose::write(pages)?;
     let title = pdf.metadata().title.as_deref().and_then(|title| stated_title(&fields::text_string(title)));
-    let warnings = unread.sentences().map(|cause| format!("Some text was not read: {cause}.")).collect();
-    let extracted = Extracted { title, parts, warnings };
+    let mut extracted = Extracted { title, parts: prose::write(pages)?, warnings: unread.warnings() };
     if is_xfa_placeholder(&pdf, &extracted) {
         return Err(ExtractError::NoText(
             "it is an XFA form, which only Adobe's viewer can show. Print it to a new PDF from there".into(),
         ));
     }
-    match unread.sentences().next() {
-        Some(cause) if extracted.parts.is_empty() => Err(ExtractError::NoText(cause)),
-        _ => Ok(extracted),
+    let is_cut_short = memchr::memmem::rfind(bytes, b"%%EOF").is_none();
+    if extracted.parts.is_empty() {
+        let cut_short = || is_cut_short.then(|| ExtractError::Damaged("its end is missing".into()));
+        return unread.error().or_else(cut_short).map_or(Ok(extracted), Err);
     }
+    extracted.warnings.extend(is_cut_short.then(|| "The end of the file is missing, and pages may be too.".into()));
+    Ok(extracted)
+}
+
+/// What can be read of a page, and why the rest cannot.
+fn read_page<'a>(
+    page: &'a Page<'a>,
+    cache: &InterpreterCache<'a>,
+    ocr: &mut Ocr<'a>,
+) -> Result<(Vec<layout::Block>, Option<Cause>), ExtractError> {
+    let mut canvas = Canvas::of(page, cache);
+    PAGE_CHARACTERS.check(canvas.characters)?;
+    let fault = if canvas.needs_ocr() {
+        ocr.read(page).map(|words| canvas.add_recognised(words)).err()
+    } else {
+        (page.raw().contains_key("Contents") && page.page_stream().is_none()).then_some(Cause::Damaged)
+    };
+    Ok((layout::page(canvas)?, fault))
 }
 
 /// A dynamic XFA form keeps its content in XML, and has one page that tells other viewers to give way.

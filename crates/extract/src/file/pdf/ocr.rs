@@ -2,7 +2,6 @@
 //!
 //! Only the words and their boxes are taken. Tesseract's own reading order lists a table's labels and then its amounts.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
@@ -12,6 +11,7 @@ use hayro::kurbo::{Affine, Point, Rect, Vec2};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
+use super::unread::Cause;
 use super::words::{Piece, upright};
 use crate::file::limits::OCR_PAGES;
 
@@ -22,40 +22,6 @@ const DOTS_PER_INCH: f32 = 300.0;
 const LONGEST_SIDE: f32 = 4200.0;
 /// A line whose words average a lower confidence, out of 100, is a signature, a seal or a photograph.
 const LEAST_CONFIDENCE: f64 = 35.0;
-
-/// Why a page that needs OCR did not get it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Cause {
-    NotInstalled,
-    Failed,
-    TooManyPages,
-}
-
-/// The pages that did not get the OCR that they need.
-#[derive(Default)]
-pub(super) struct Unread(BTreeMap<Cause, Vec<u32>>);
-
-impl Unread {
-    pub fn add(&mut self, cause: Cause, page: u32) {
-        self.0.entry(cause).or_default().push(page);
-    }
-
-    pub fn sentences(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(cause, pages)| {
-            let runs = pages.chunk_by(|page, next| page + 1 == *next).map(|run| match run {
-                [first, .., last] => format!("{first}-{last}"),
-                _ => run[0].to_string(),
-            });
-            let list = runs.collect::<Vec<_>>().join(", ");
-            let subject = if pages.len() == 1 { format!("page {list} needs") } else { format!("pages {list} need") };
-            match cause {
-                Cause::NotInstalled => format!("{subject} OCR, and {PROGRAM} is not installed with English or Spanish"),
-                Cause::Failed => format!("{subject} OCR, and {PROGRAM} failed"),
-                Cause::TooManyPages => format!("{subject} OCR, which stops after {OCR_PAGES} pages of a file"),
-            }
-        })
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Ocr<'a> {
@@ -69,10 +35,10 @@ impl<'a> Ocr<'a> {
     pub fn read(&mut self, page: &'a Page<'a>) -> Result<Vec<Piece>, Cause> {
         let languages = self.languages.get_or_insert_with(installed_languages);
         if languages.is_empty() {
-            return Err(Cause::NotInstalled);
+            return Err(Cause::OcrNotInstalled);
         }
         if self.pages == OCR_PAGES {
-            return Err(Cause::TooManyPages);
+            return Err(Cause::OcrLimit);
         }
         self.pages += 1;
         let (width, height) = page.render_dimensions();
@@ -80,7 +46,7 @@ impl<'a> Ocr<'a> {
         // Mode 1 finds which way up the page is.
         let arguments =
             ["stdin", "stdout", "-l", languages, "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"];
-        let table = run(&arguments, &picture(page, &self.cache, scale)).map_err(|_| Cause::Failed)?;
+        let table = run(&arguments, &picture(page, &self.cache, scale)).map_err(|_| Cause::OcrFailed)?;
         Ok(words(&table, scale.into(), Point::new(width.into(), height.into()).midpoint(Point::ZERO)))
     }
 }

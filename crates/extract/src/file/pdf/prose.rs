@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::layout::Block;
-use super::words::{Piece, is_bullet};
+use super::words::{Piece, is_bullet, starts_with_box};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::{Writer, continues_sentence, is_figure, is_list_number};
 use crate::{ExtractError, Part};
@@ -148,8 +148,9 @@ impl Column {
     fn is_one_paragraph(&self, line: &Piece, next: &Piece) -> bool {
         let first_word = next.text.split(' ').next().unwrap_or_default();
         let is_finished = line.text.ends_with(['.', ':', ';', '?', '!']);
-        let starts_item =
-            is_bullet(first_word) || (is_list_number(first_word) && (is_finished || !self.wraps(line, next)));
+        let starts_item = is_bullet(first_word)
+            || starts_with_box(&next.text)
+            || (is_list_number(first_word) && (is_finished || !self.wraps(line, next)));
         let is_alike = (0.85..1.18).contains(&(line.size / next.size));
         if !is_finished && is_alike && self.is_full(line, next) && !starts_item && line.is_bold == next.is_bold {
             return leading(line, next) < if continues_sentence(&next.text) { 2.8 } else { 1.4 * self.leading };

@@ -13,6 +13,8 @@ use crate::file::writer::is_list_number;
 pub(super) const WORD_GAP: f64 = 0.14;
 /// A wider gap between words may be the edge of a cell or column.
 pub(super) const CELL_GAP: f64 = 0.75;
+/// The same, between two numbers.
+const NUMBER_GAP: f64 = 0.3;
 /// Baselines that are closer are one line, so that superscripts stay on theirs.
 const SAME_LINE: f64 = 0.5;
 
@@ -57,13 +59,25 @@ impl Piece {
         (next.left - self.right) / self.size.max(next.size)
     }
 
+    /// Whether the piece to its right is too near to be in another cell. Columns of numbers are set closer than others.
+    pub fn adjoins(&self, next: &Piece) -> bool {
+        let is_number = |word: Option<&str>| {
+            word.is_some_and(|word| {
+                word.ends_with(char::is_numeric) && word.contains([',', '.']) && !word.contains(char::is_alphabetic)
+            })
+        };
+        let gap = self.gap_to(next);
+        gap < NUMBER_GAP
+            || (gap < CELL_GAP && !(is_number(self.text.rsplit(' ').next()) && is_number(next.text.split(' ').next())))
+    }
+
     pub fn word_count(&self) -> usize {
         self.text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
     }
 
     /// A bullet, a tick box or a list's number, which belongs to the text after it.
     pub fn is_marker(&self) -> bool {
-        is_bullet(&self.text) || is_list_number(&self.text) || matches!(&*self.text, "[ ]" | "[x]" | "☐" | "☑" | "☒")
+        is_bullet(&self.text) || is_list_number(&self.text) || starts_with_box(&self.text) && self.text.len() == 3
     }
 
     pub fn append(&mut self, next: &Piece) {
@@ -87,6 +101,15 @@ pub(super) fn is_bullet(text: &str) -> bool {
     characters.next().is_some_and(|c| "•◦▪■●○‣·➢►".contains(c)) && characters.next().is_none()
 }
 
+pub(super) fn starts_with_box(text: &str) -> bool {
+    ["[ ]", "[x]", "☐", "☑", "☒"].iter().any(|tick_box| text.starts_with(tick_box))
+}
+
+/// Whether `text` is only dots or underscores.
+pub(super) fn is_filler(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, '.' | '_' | '…'))
+}
+
 /// From the page's frame to that of text at `angle`.
 pub(super) fn upright(angle: i32) -> Affine {
     Affine::rotate(-f64::from(angle).to_radians())
@@ -97,7 +120,7 @@ pub(super) type Line = Vec<Piece>;
 
 /// Joins words that were drawn one after another and sit side by side. Text that overprints other text stays whole.
 pub(super) fn phrases(words: Vec<Piece>) -> Vec<Piece> {
-    join(words, |piece, next| piece.shares_line(next) && (-0.5..CELL_GAP).contains(&piece.gap_to(next)))
+    join(words, |piece, next| piece.shares_line(next) && piece.gap_to(next) > -0.5 && piece.adjoins(next))
 }
 
 pub(super) fn lines(mut pieces: Vec<Piece>) -> Vec<Line> {
@@ -127,12 +150,21 @@ pub(super) fn lines(mut pieces: Vec<Piece>) -> Vec<Line> {
 
 /// Joins the neighbours on a line that are one cell of a table, if it is a row of one.
 pub(super) fn cells(line: Line) -> Line {
+    let is_stretched = is_justified(&line);
     join(line, |piece, next| {
         let gap = piece.gap_to(next);
         // Accountants set the currency sign at the far side of the cell.
         let is_sign = matches!(&*piece.text, "$" | "€" | "£") && next.text.starts_with(|c: char| !c.is_alphabetic());
-        gap < CELL_GAP || is_sign || (gap < 4.0 && piece.is_marker())
+        is_stretched || piece.adjoins(next) || is_sign || (gap < 4.0 && piece.is_marker() && !next.is_marker())
     })
+}
+
+/// Justifying a line widens all its spaces alike, in typewriter faces far past the gap between two cells.
+fn is_justified(line: &Line) -> bool {
+    let mut gaps: Vec<f64> = line.windows(2).map(|pair| pair[0].gap_to(&pair[1])).collect();
+    gaps.sort_by(f64::total_cmp);
+    let in_lower_case = line.iter().filter(|piece| piece.text.starts_with(char::is_lowercase)).count();
+    line.len() > 3 && in_lower_case * 2 >= line.len() && gaps[gaps.len() - 2] - gaps[0] < 0.15
 }
 
 /// The whole line as one piece.
