@@ -52,6 +52,10 @@ impl<'a> Blocks<'a> {
             for (index, block) in blocks.iter().enumerate() {
                 match block {
                     Block::Paragraph(inlines) if index == 0 => out.item(depth, number.as_deref(), &self.text(inlines)),
+                    Block::Heading { level, content, .. } if index == 0 => {
+                        let number = number.as_deref().unwrap_or_default();
+                        out.heading((*level).into(), &format!("{number} {}", self.text(content)));
+                    }
                     Block::List(inner) => self.write_list(inner, depth + 1, out)?,
                     other => self.write(std::slice::from_ref(other), out)?,
                 }

@@ -4,6 +4,7 @@
 //! outgrow a tree in memory.
 
 mod blocks;
+mod deletions;
 mod margins;
 mod package;
 mod sheet;
@@ -38,8 +39,11 @@ pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractErr
         Format::Odt => zipped(&|package| open_text(bytes, package).map(parts)),
         Format::Ods => zipped(&|_| sheets(&parse(bytes, anydoc::Format::Ods)?).map(parts)),
         Format::Xls => sheets(&parse(bytes, anydoc::Format::Excel)?).map(parts),
-        Format::Rtf => blocks::part(&parse(bytes, anydoc::Format::Rtf)?).map(untitled),
-        _ => blocks::part(&parse(bytes, anydoc::Format::Doc)?).map(untitled),
+        Format::Rtf => blocks::part(&parse(&deletions::strike_in_rtf(bytes), anydoc::Format::Rtf)?).map(untitled),
+        _ => {
+            let struck = deletions::strike_in_doc(bytes);
+            blocks::part(&parse(struck.as_deref().unwrap_or(bytes), anydoc::Format::Doc)?).map(untitled)
+        }
     }
 }
 

@@ -30,6 +30,9 @@ fn as_shown(xml: &str) -> Result<String, ExtractError> {
         match step {
             Step::Open => editor.open(path),
             Step::Close(end_tag) => editor.close(path, end_tag),
+            Step::Text(_) if path.is(&["t"]) && !path.is_within("moveFrom") => {
+                editor.last_text = path.start_tag(0).start
+            }
             Step::Text(_) => {}
         }
         Ok(())
@@ -53,6 +56,9 @@ struct Editor {
     edits: Vec<(Range<usize>, String)>,
     /// Where the open elements start that are to be removed.
     doomed: HashSet<usize>,
+    /// Where the last paragraph starts whose mark is deleted, and where the last text does.
+    deleted_mark: Option<usize>,
+    last_text: usize,
     /// The values that the form field in hand can show, and which it does.
     choices: Vec<String>,
     chosen: usize,
@@ -63,6 +69,8 @@ impl Editor {
         let is_on = || path.flag("val").unwrap_or(true);
         if (path.is(&["r", "rPr", "vanish"]) && is_on()) || path.is(&["tr", "trPr", "del"]) {
             self.doomed.insert(path.start_tag(2).start);
+        } else if path.is(&["p", "pPr", "rPr", "del"]) || path.is(&["p", "pPr", "rPr", "moveFrom"]) {
+            self.deleted_mark = Some(path.start_tag(3).start);
         } else if path.is(&["ffData", "checkBox"]) {
             self.choices = vec!["[ ] ".into(), "[x] ".into()];
         } else if path.is(&["checkBox", "default"]) || path.is(&["checkBox", "checked"]) {
@@ -77,7 +85,9 @@ impl Editor {
     fn close(&mut self, path: &Path<'_>, end_tag: Range<usize>) {
         let start_tag = path.start_tag(0);
         let element = start_tag.start..end_tag.end;
-        if self.doomed.remove(&element.start) || path.is(&["sdtPr"]) || path.is(&["sdtEndPr"]) {
+        // A deleted paragraph would still take up a number.
+        let is_deleted = self.deleted_mark == Some(element.start) && self.last_text < element.start;
+        if is_deleted || self.doomed.remove(&element.start) || path.is(&["sdtPr"]) || path.is(&["sdtEndPr"]) {
             self.edits.push((element, String::new()));
         } else if path.is(&["sdt"]) || path.is(&["sdtContent"]) || path.is(&["customXml"]) {
             self.edits.extend([(start_tag, String::new()), (end_tag, String::new())]);

@@ -74,7 +74,12 @@ fn reaches(lines: &[Line]) -> bool {
     let [first, between @ .., last] = lines else { return false };
     let crosses =
         |line: &Line, row: &Line| line.iter().any(|piece| row.iter().filter(|cell| cell.overlaps(piece)).count() > 1);
-    between.iter().filter(|line| !is_drawn_within(&line[0], first) && !is_drawn_within(&line[0], last)).count()
+    between
+        .iter()
+        .filter(|line| {
+            !is_drawn_within(&line[0], first) && !is_drawn_within(&line[0], last) && !continues_sentence(&line[0].text)
+        })
+        .count()
         <= MOST_LOOSE_LINES
         && lines.windows(2).all(|pair| leading(&pair[0], &pair[1]) < TABLE_BREAK)
         && !between.iter().any(|line| crosses(line, first) && crosses(line, last))

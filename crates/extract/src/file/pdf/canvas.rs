@@ -11,12 +11,11 @@ use hayro::hayro_syntax::object::{self, Dict};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Point, Rect, Shape, Vec2};
 
+use super::fields;
+use super::glyphs::{self, EM, Font};
 use super::words::{Piece, upright};
-use super::{fields, glyphs};
 use crate::file::limits::PAGE_CHARACTERS;
 
-/// Glyphs are measured in thousandths of an em.
-const EM: f64 = 1000.0;
 /// A filled shape that is no thicker, in points, is a line.
 const RULE_THICKNESS: f64 = 3.0;
 /// More characters than a filing stamp and a page number have: a page with this many is not just a picture.
@@ -38,7 +37,7 @@ pub(super) struct Canvas {
     /// Whether the page has invisible text, as one that has been through OCR does.
     has_text_layer: bool,
     after_space: bool,
-    bold_fonts: HashMap<u128, bool>,
+    fonts: HashMap<u128, Font>,
     /// Form fields whose value is known, so that how it is drawn does not matter.
     ignored: Vec<Rect>,
     /// For each open stretch of marked content, the text that stands for its glyphs. The first glyph takes it all.
@@ -92,13 +91,13 @@ impl Canvas {
         interpret_page(page, &mut Context::new(transform, self.bounds, cache, page.xref(), settings), self);
     }
 
-    fn is_bold(&mut self, glyph: &Glyph<'_>) -> bool {
-        let Glyph::Outline(glyph) = glyph else { return false };
-        *self.bold_fonts.entry(glyph.identifier().font_key()).or_insert_with(|| {
-            glyph.font_data().is_some_and(|font| {
-                font.weight >= Some(600) || font.postscript_name.is_some_and(|name| name.contains("Bold"))
-            })
-        })
+    fn font(&mut self, glyph: &Glyph<'_>) -> Font {
+        match glyph {
+            Glyph::Outline(glyph) => {
+                *self.fonts.entry(glyph.identifier().font_key()).or_insert_with(|| Font::of(glyph))
+            }
+            Glyph::Type3(_) => Font { is_bold: false, is_embedded: true },
+        }
     }
 
     fn add_rule(&mut self, from: Point, to: Point) {
@@ -118,20 +117,17 @@ impl Canvas {
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let Some(first) = run.glyphs().first().filter(|_| self.characters <= PAGE_CHARACTERS.most) else { return };
-        self.has_text_layer |= matches!(mode, DrawMode::Invisible);
-        let is_bold = self.is_bold(first);
+        let is_invisible = matches!(mode, DrawMode::Invisible);
+        self.has_text_layer |= is_invisible;
+        let font = self.font(first);
         let [a, b, ..] = (props.transform * first.transform()).as_coeffs();
         let angle = glyphs::angle_of(Vec2::new(a, b));
-        let turn = upright(angle);
+        let turn = upright(angle) * props.transform;
+        let scale = glyphs::horizontal_scale(run.glyphs(), turn, font);
         let mut buffer = String::new();
         for glyph in run.glyphs() {
-            let transform = props.transform * glyph.transform();
-            let advance = match &**glyph {
-                Glyph::Outline(outline) => outline.advance_width(),
-                Glyph::Type3(drawn) => drawn.advance_width(),
-            };
-            let advance = advance.map_or(0.5 * EM, f64::from);
-            let middle = transform * Point::new(0.5 * advance, 0.25 * EM);
+            let advance = glyphs::advance(glyph);
+            let middle = props.transform * (glyph.transform() * Point::new(0.5 * advance, 0.25 * EM));
             if !self.bounds.contains(middle) || self.ignored.iter().any(|field| field.contains(middle)) {
                 continue;
             }
@@ -140,16 +136,18 @@ impl<'a> Device<'a> for Canvas {
                 self.unknown += 1;
                 continue;
             };
-            if !text.is_empty() && text.chars().all(char::is_whitespace) {
-                self.after_space = true;
-            } else {
-                let [width, _, _, height, left, baseline] = (turn * transform).as_coeffs();
-                let (right, size) = (left + width * advance, (height * EM).abs().max(1.0));
+            let [.., height, left, baseline] = (turn * glyph.transform()).as_coeffs();
+            let (width, size) = (scale * advance, (height * EM).abs().max(1.0));
+            if text.is_empty() || !text.chars().all(char::is_whitespace) {
                 let (follows_space, order) = (std::mem::take(&mut self.after_space), self.words.len());
+                let (right, is_bold) = (left + width, font.is_bold);
                 let place =
                     Piece { text: String::new(), left, right, baseline, size, is_bold, follows_space, angle, order };
                 glyphs::add(&mut self.words, text, place);
                 self.characters += 1;
+            } else if !std::mem::replace(&mut self.after_space, true) && is_invisible {
+                // OCR programs squeeze a word and the space after it into the box of the word.
+                self.words.last_mut().into_iter().for_each(|word| word.right += (0.8 * width).min(0.5 * size));
             }
         }
     }

@@ -2,11 +2,55 @@
 
 use std::collections::HashSet;
 
-use hayro::hayro_interpret::font::Glyph;
+use hayro::hayro_interpret::font::{Glyph, OutlineGlyph, PositionedGlyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
-use hayro::kurbo::Vec2;
+use hayro::kurbo::{Affine, Vec2};
 
-use super::words::{Piece, WORD_GAP, is_filler};
+use super::words::{Piece, WORD_GAP, is_filler, median};
+
+/// Glyphs are measured in thousandths of an em.
+pub(super) const EM: f64 = 1000.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Font {
+    pub is_bold: bool,
+    /// Whether the file is known to hold the font.
+    pub is_embedded: bool,
+}
+
+impl Font {
+    pub fn of(glyph: &OutlineGlyph) -> Self {
+        let data = glyph.font_data();
+        let is_embedded = data.is_some();
+        let is_bold = data.is_some_and(|font| {
+            font.weight >= Some(600) || font.postscript_name.is_some_and(|name| name.contains("Bold"))
+        });
+        Self { is_bold, is_embedded }
+    }
+}
+
+pub(super) fn advance(glyph: &Glyph<'_>) -> f64 {
+    let stated = match glyph {
+        Glyph::Outline(outline) => outline.advance_width(),
+        Glyph::Type3(drawn) => drawn.advance_width(),
+    };
+    stated.map_or(0.5 * EM, f64::from)
+}
+
+/// Points along the line for each unit of a glyph's advance, in a run that is not empty.
+///
+/// Where a font is missing, `hayro` stretches each glyph of a substitute to fit. Their transforms then overstate or
+/// understate the scale, which would open spaces inside words, so it is taken from how far apart they stand.
+pub(super) fn horizontal_scale(run: &[PositionedGlyph<'_>], to_line: Affine, font: Font) -> f64 {
+    let place = |glyph: &PositionedGlyph<'_>| (to_line * glyph.transform()).as_coeffs();
+    let [scale, _, _, height, ..] = place(&run[0]);
+    let is_uniform = run.iter().all(|glyph| glyph.transform().as_coeffs()[..2] == run[0].transform().as_coeffs()[..2]);
+    if is_uniform && (font.is_embedded || run.iter().any(|glyph| glyph.char_code() != run[0].char_code())) {
+        return scale;
+    }
+    let steps = run.windows(2).map(|pair| (place(&pair[1])[4] - place(&pair[0])[4]) / advance(&pair[0]));
+    median(steps.filter(|step| (0.5..1.3).contains(&(step / height.abs())))).unwrap_or(height.abs())
+}
 
 /// Adds the glyph that stands for `text` to the last word, or starts a word with it.
 pub(super) fn add(words: &mut Vec<Piece>, text: &str, glyph: Piece) {

@@ -12,7 +12,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
 use super::unread::Cause;
-use super::words::{Piece, upright};
+use super::words::{Piece, median, upright};
 use crate::file::limits::OCR_PAGES;
 
 const PROGRAM: &str = "tesseract";
@@ -22,6 +22,8 @@ const DOTS_PER_INCH: f32 = 300.0;
 const LONGEST_SIDE: f32 = 4200.0;
 /// A line whose words average a lower confidence, out of 100, is a signature, a seal or a photograph.
 const LEAST_CONFIDENCE: f64 = 35.0;
+/// Tesseract has no bullet in its alphabet.
+const MISREAD_BULLETS: [&str; 8] = ["e", "¢", "»", "«", "°", "©", "®", "."];
 
 #[derive(Default)]
 pub(super) struct Ocr<'a> {
@@ -127,18 +129,15 @@ fn words(table: &str, scale: f64, centre: Point) -> Vec<Piece> {
         });
         let boxes: Vec<Rect> = boxes.collect();
         // A word's box depends on its letters, so the line's middling ones give the baseline and the size.
-        let baseline = median(boxes.iter().map(|area| area.y1));
-        let size = 1.4 * median(boxes.iter().map(|area| baseline - area.y0)).max(3.0);
-        for (word, area) in line.iter().zip(boxes) {
-            let (text, left, right, order) = (word.text.to_owned(), area.x0, area.x1, words.len());
+        let baseline = median(boxes.iter().map(|area| area.y1)).unwrap_or(0.0);
+        let size = 1.4 * median(boxes.iter().map(|area| baseline - area.y0)).unwrap_or(0.0).max(3.0);
+        let stands_apart = boxes.get(1).is_none_or(|second| second.x0 - boxes[0].x1 > 0.6 * size);
+        let has_bullet = stands_apart && MISREAD_BULLETS.contains(&line[0].text);
+        for (index, (word, area)) in line.iter().zip(boxes).enumerate() {
+            let text = if index == 0 && has_bullet { "•" } else { word.text };
+            let (text, left, right, order) = (text.to_owned(), area.x0, area.x1, words.len());
             words.push(Piece { text, left, right, baseline, size, follows_space: true, angle, order, is_bold: false });
         }
     }
     words
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2]
 }

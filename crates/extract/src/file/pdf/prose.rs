@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::layout::Block;
-use super::words::{Piece, is_bullet, starts_with_box};
+use super::words::{Piece, is_bullet, median, starts_with_box};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::{Writer, continues_sentence, is_figure, is_list_number};
 use crate::{ExtractError, Part};
@@ -137,11 +137,10 @@ struct Column {
 impl Column {
     fn of(lines: &[Piece]) -> Self {
         let wrapped = lines.windows(2).filter(|pair| continues_sentence(&pair[1].text));
-        let mut leadings: Vec<f64> = wrapped.map(|pair| leading(&pair[0], &pair[1])).collect();
-        leadings.sort_by(f64::total_cmp);
+        let usual = median(wrapped.map(|pair| leading(&pair[0], &pair[1])));
         Self {
             right: lines.iter().map(|line| line.right).fold(f64::MIN, f64::max),
-            leading: leadings.get(leadings.len() / 2).map_or(1.3, |&usual| usual.clamp(1.1, 2.6)),
+            leading: usual.map_or(1.3, |usual| usual.clamp(1.1, 2.6)),
         }
     }
 

@@ -49,10 +49,10 @@ impl Row {
         // A cell that is centred in its row falls between the lines of its neighbours.
         let is_interleaved = leading < 0.8;
         let has_no_label = self.0.iter().any(|(columns, _)| columns.start < first_columns.start);
-        let awaits_figures = self.0.iter().all(|(columns, _)| columns.start == first_columns.start);
+        let is_lone = line.len() == 1 || self.0.iter().all(|(columns, _)| columns.start == first_columns.start);
         let is_wrapped = above(first_columns).is_some_and(|(_, above)| {
             let is_aside = first.text.starts_with('(') && !first.text.split(' ').next().is_some_and(is_list_number);
-            continues_sentence(&first.text) || is_aside || (awaits_figures && breaks_off(&above.text))
+            continues_sentence(&first.text) || is_aside || (is_lone && breaks_off(&above.text))
         });
         is_interleaved || was_drawn_within || is_wrapped || (has_no_label && !is_figure(&first.text))
     }

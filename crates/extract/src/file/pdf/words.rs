@@ -205,3 +205,10 @@ pub(super) fn readable(text: &str) -> String {
     }
     typed.nfc().collect()
 }
+
+/// The middle value, or the lower of the middle two.
+pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
