@@ -8,7 +8,7 @@ const LINK_MARK: &str = "/cdn-cgi/l/email-protection";
 pub(super) fn hidden_address(node: Node) -> Option<String> {
     let from_link = || {
         let (_, hex) = node.attribute("href").filter(|href| is_placeholder_link(href))?.split_once('#')?;
-        node.subtree().filter_map(Node::as_text).any(|text| text.contains("protected]")).then_some(hex)
+        node.texts().any(|text| text.contains("protected]")).then_some(hex)
     };
     let hex = node.attribute("data-cfemail").or_else(from_link)?;
     // The first byte is a key that the others are XORed with.

@@ -7,11 +7,16 @@ mod grid;
 mod metadata;
 mod names;
 mod obstacle;
+mod patterns;
 mod render;
 mod unseen;
 mod widgets;
 mod writer;
 
+use std::collections::HashSet;
+use std::iter;
+
+use self::furniture::Selection;
 pub use self::metadata::Link;
 pub use self::obstacle::Obstacle;
 use self::render::Renderer;
@@ -41,19 +46,32 @@ pub struct Page {
 pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
     let dom = dom::parse(bytes, charset)?;
     let tabs = Tabs::find(&dom);
-    let unseen: Vec<bool> = dom.nodes().map(unseen::is_unseen).collect();
-    let mut dropped = unseen.clone();
-    furniture::subtract(&dom, &mut dropped);
-    let body = Renderer::new(&dropped, &tabs).markdown([dom.root()]);
-    let obstacle = obstacle::find(&dom, &body);
-    let mut lines = Renderer::new(&unseen, &tabs);
-    let title = metadata::title(&dom, &dropped, &mut lines);
-    let parts =
-        [body].into_iter().filter(|markdown| !markdown.is_empty()).map(|markdown| Part { page: None, markdown });
-    let content = match obstacle {
-        Some(_) => Extracted::default(),
-        None => Extracted { title, parts: parts.collect(), warnings: Vec::new() },
+    let unseen = unseen::find(&dom);
+    let Selection { dropped, salvaged } = furniture::subtract(&dom, &unseen);
+
+    let mut labels = Renderer::new(&unseen, &tabs);
+    let title = metadata::title(&dom, &dropped, &mut labels);
+    let links = metadata::links(&dom, &mut labels);
+    let refresh = metadata::refresh(&dom);
+
+    let mut renderer = Renderer::new(&dropped, &tabs);
+    let body = renderer.markdown(Some(dom.root()).filter(|root| !dropped[root.id]));
+    // A page that only forwards to another is a redirect, whatever scripts it has.
+    let obstacle = obstacle::find(&dom, title.as_deref(), &body)
+        .filter(|&obstacle| obstacle == Obstacle::BotWall || refresh.is_none() || !body.is_empty());
+    let content = if obstacle.is_some() {
+        Extracted::default()
+    } else {
+        let salvaged = salvaged.into_iter().map(|nodes| renderer.markdown(nodes));
+        Extracted { title, parts: distinct_parts(iter::once(body).chain(salvaged)), warnings: Vec::new() }
     };
-    let links = metadata::links(&dom, &mut lines);
-    Ok(Page { content, links, base: metadata::base(&dom), refresh: metadata::refresh(&dom), obstacle })
+    Ok(Page { content, links, base: metadata::base(&dom), refresh, obstacle })
+}
+
+fn distinct_parts(texts: impl Iterator<Item = String>) -> Vec<Part> {
+    let mut seen = HashSet::new();
+    texts
+        .filter(|text| !text.is_empty() && seen.insert(text.clone()))
+        .map(|markdown| Part { page: None, markdown })
+        .collect()
 }

@@ -8,6 +8,8 @@ use super::{email, grid};
 /// A heading with more nodes than this is one whose end tag is missing.
 const MAX_HEADING_NODES: usize = 60;
 
+const MAX_INLINE_CELL_NODES: usize = 8;
+
 pub(super) struct Renderer<'a> {
     /// For each node, whether its subtree is left out.
     dropped: &'a [bool],
@@ -33,11 +35,12 @@ impl<'a> Renderer<'a> {
     }
 
     /// The Markdown of `nodes`, each as a block of its own.
-    pub fn markdown(mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> String {
+    pub fn markdown(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> String {
         for node in nodes {
-            self.between(Gap::Block, node);
+            self.writer.gap(Gap::Block);
+            self.kept(node);
         }
-        self.writer.finish()
+        std::mem::take(&mut self.writer).finish()
     }
 
     /// The text within `node` on one line.
@@ -68,7 +71,13 @@ impl<'a> Renderer<'a> {
     fn node(&mut self, node: Node) {
         if self.dropped[node.id] {
             self.writer.gap(if node.is_block() { Gap::Line } else { Gap::Edge });
-        } else if let Some(text) = node.as_text() {
+        } else {
+            self.kept(node);
+        }
+    }
+
+    fn kept(&mut self, node: Node) {
+        if let Some(text) = node.as_text() {
             self.writer.text(text);
         } else if let Some(address) = email::hidden_address(node) {
             self.writer.text(&address);
@@ -121,6 +130,8 @@ impl<'a> Renderer<'a> {
                 self.children(node);
             }
             "dd" => self.between(Gap::Line, node),
+            // Short cells of a layout table read as one line, and long ones as columns.
+            "td" | "th" if node.span().len() > MAX_INLINE_CELL_NODES => self.between(Gap::Block, node),
             "td" | "th" | "button" | "label" => self.between(Gap::Space, node),
             "sup" => {
                 // A footnote mark must not turn $25 into $251.

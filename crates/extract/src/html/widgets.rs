@@ -5,27 +5,37 @@ use std::collections::{HashMap, HashSet};
 use super::dom::{Dom, Node};
 use super::names::{has_word, names};
 
-/// An element with more nodes than this holds the answer as well as the question.
+/// An element with more nodes, or more bytes of text, holds the answer as well as the question.
 const MAX_LABEL_NODES: usize = 30;
+const MAX_LABEL_TEXT: usize = 280;
+
+const ACCORDIONS: [&str; 5] = ["accordion", "faq", "faqs", "collapsible", "expander"];
+const LABELS: [&str; 8] = ["question", "title", "header", "heading", "trigger", "button", "toggle", "label"];
+const PANELS: [&str; 5] = ["collapse", "panel", "content", "body", "answer"];
 
 /// Whether the element is what a reader clicks to open the text after it.
 pub(super) fn is_question(node: Node) -> bool {
-    let is_named = |name| {
-        name_contains(name, &["accordion", "faq", "collapsible", "collapse", "toggle"])
-            && has_word(name, &["question", "title", "header", "heading", "trigger", "button", "toggle"])
-            && name.contains(['-', '_'])
+    let is_control = matches!(node.tag(), "button" | "label" | "dt") || node.attribute("role") == Some("button");
+    let is_named = || {
+        names(node)
+            .any(|name| name == "question" || (has_word(name, &ACCORDIONS) && (is_control || has_word(name, &LABELS))))
     };
+    // Some libraries put the state on the panel as well.
+    let expands = || {
+        node.attribute("aria-expanded").is_some()
+            && (is_control || node.tag() == "a" || !names(node).any(|name| has_word(name, &PANELS)))
+    };
+    let asks =
+        || is_control && node.texts().filter(|text| !text.trim().is_empty()).any(|text| text.trim_end().ends_with('?'));
     node.span().len() <= MAX_LABEL_NODES
-        && (node.tag() == "summary"
-            || toggles(node) == Some("collapse")
-            || (node.attribute("aria-expanded").is_some()
-                && node.attribute("role") != Some("tabpanel")
-                && !names(node).any(|name| has_word(name, &["collapse", "panel", "content", "body"])))
-            || names(node).any(is_named))
+        && (node.tag() == "summary" || toggles(node) == Some("collapse") || expands() || asks() || is_named())
+        && is_one_label(node)
 }
 
-fn name_contains(name: &str, wanted: &[&str]) -> bool {
-    has_word(name, wanted)
+fn is_one_label(node: Node) -> bool {
+    let has_text = |node: &Node| node.texts().any(|text| !text.trim().is_empty());
+    let paragraphs = node.subtree().filter(|inner| matches!(inner.tag(), "p" | "li" | "td")).filter(has_text);
+    paragraphs.count() < 2 && node.texts().map(|text| text.trim().len()).sum::<usize>() <= MAX_LABEL_TEXT
 }
 
 fn toggles(node: Node<'_>) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! A parsed page as one flat list in document order, in which a subtree is a range.
 //!
 //! html5ever builds the tree, so broken markup means what it means to a browser. Its tokens come from html5gum, which
-//! lets scripts, styles and unused attributes, most of a page's bytes, pass without being copied.
+//! lets scripts and unused attributes, most of a page's bytes, pass without being copied.
 
 mod parser;
 mod sink;
@@ -124,8 +124,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let child = move |id| self.span().contains(&id).then(|| self.dom.node(id));
-        std::iter::successors(child(self.id + 1), move |previous| child(previous.span().end))
+        self.siblings(self.id + 1..self.span().end)
+    }
+
+    /// The siblings after this node.
+    pub fn following(self) -> impl Iterator<Item = Self> {
+        self.siblings(self.span().end..self.parent().unwrap_or(self).span().end)
+    }
+
+    fn siblings(self, ids: Range<usize>) -> impl Iterator<Item = Self> {
+        let at = move |id| (id < ids.end).then(|| self.dom.node(id));
+        std::iter::successors(at(ids.start), move |previous| at(previous.span().end))
     }
 
     /// This node and its descendants, without the subtrees whose root `enter` refuses.
@@ -140,6 +149,11 @@ impl<'a> Node<'a> {
                 rest.start = node.span().end;
             }
         })
+    }
+
+    /// Every run of text within this node, seen or not.
+    pub fn texts(self) -> impl Iterator<Item = &'a str> {
+        self.subtree().filter_map(Self::as_text)
     }
 
     /// This node and its descendants.

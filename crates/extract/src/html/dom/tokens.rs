@@ -25,8 +25,7 @@ pub(super) struct Tokens<'a> {
     parser: &'a mut Parser,
     failure: Option<ExtractError>,
     text: Vec<u8>,
-    /// Whether the text is a script or a style sheet.
-    in_code: bool,
+    in_script: bool,
     kind: TagKind,
     name: Vec<u8>,
     last_start_tag: Vec<u8>,
@@ -42,7 +41,7 @@ impl<'a> Tokens<'a> {
             parser,
             failure: None,
             text: Vec::new(),
-            in_code: false,
+            in_script: false,
             kind: TagKind::StartTag,
             name: Vec::new(),
             last_start_tag: Vec::new(),
@@ -101,7 +100,7 @@ impl Emitter for Tokens<'_> {
     }
 
     fn emit_string(&mut self, text: &[u8]) {
-        if !self.in_code {
+        if !self.in_script {
             self.text.extend_from_slice(text);
         }
     }
@@ -146,8 +145,15 @@ impl Emitter for Tokens<'_> {
             attrs: std::mem::take(&mut self.attributes),
             had_duplicate_attributes: false,
         };
-        let state = self.send(Token::TagToken(tag));
-        self.in_code = state.is_some() && matches!(&self.name[..], b"script" | b"style");
+        // XHTML's `<iframe/>` would otherwise swallow the rest of the page as raw text.
+        let is_closed = tag.self_closing
+            && (self.name != b"script" || tag.attrs.iter().any(|attribute| &*attribute.name.local == "src"));
+        let end = is_closed.then(|| Tag { kind: TagKind::EndTag, attrs: Vec::new(), name: tag.name.clone(), ..tag });
+        let mut state = self.send(Token::TagToken(tag));
+        if let (Some(_), Some(end)) = (state, end) {
+            state = self.send(Token::TagToken(end));
+        }
+        self.in_script = state.is_some() && self.name == b"script";
         if self.kind == TagKind::StartTag {
             std::mem::swap(&mut self.last_start_tag, &mut self.name);
         }
