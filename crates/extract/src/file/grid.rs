@@ -12,6 +12,8 @@ use crate::ExtractError;
 /// The most rows that are joined into one header.
 const HEADER_ROWS: usize = 3;
 
+/// The most rows of notes that are looked past for a header.
+const PREAMBLE_ROWS: usize = 8;
 /// A row with a longer cell, in bytes, is not part of a header.
 const LONGEST_HEADING: usize = 60;
 
@@ -87,7 +89,8 @@ impl Grid {
                 (0, _) => after_blank = true,
                 (1, Some(table)) if table.end == index && self.rows[table.start][0].0 < row[0].0 => table.end += 1,
                 (1, _) => {}
-                (_, Some(table)) if !(after_blank && self.is_header(index)) => {
+                (_, Some(table)) if self.is_preamble(table, index) => (*table, after_blank) = (index..index + 1, false),
+                (_, Some(table)) if !(after_blank && self.is_new_header(table, index)) => {
                     (table.end, after_blank) = (index + 1, false);
                 }
                 _ => {
@@ -97,6 +100,23 @@ impl Grid {
             }
         }
         tables
+    }
+
+    /// Whether `table` is only a few lines such as "Updated: 1 July" above the real header, which is far wider.
+    fn is_preamble(&self, table: &Range<usize>, header: usize) -> bool {
+        table.len() <= PREAMBLE_ROWS
+            && self.rows[table.clone()].iter().all(|row| row.len() == 1 || has_figure(row) || row[0].1.ends_with(':'))
+            && self.rows[table.clone()].iter().all(|row| row.len() < self.rows[header].len())
+            && self.merges.is_empty()
+            && self.is_header(header)
+    }
+
+    /// A row such as "Name change, No fee" is all words too, so a new header has to differ from the old one in its
+    /// columns, or repeat some of it.
+    fn is_new_header(&self, table: &Range<usize>, index: usize) -> bool {
+        let (old, new) = (&self.rows[table.start], &self.rows[index]);
+        let has_same_columns = old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0));
+        self.is_header(index) && (!has_same_columns || old.iter().zip(new).any(|(old, new)| old == new))
     }
 
     /// A header is all words, above a row that is not.

@@ -61,14 +61,21 @@ fn untitled(part: Option<Part>) -> Extracted {
 
 /// A title from a file's properties, unless it is one that a program filled in.
 fn stated_title(title: &str) -> Option<String> {
-    const DEFAULTS: [&str; 7] =
-        ["untitled", "untitled document", "document", "word document", "powerpoint presentation", "slide 1", "title"];
+    const DEFAULTS: [&str; 8] = [
+        "untitled",
+        "untitled document",
+        "document",
+        "word document",
+        "powerpoint presentation",
+        "pdf file",
+        "slide",
+        "title",
+    ];
     let title = writer::one_line(title);
     let title = title.strip_prefix("Microsoft Word - ").unwrap_or(&title);
     let is_filename = title.rsplit_once('.').is_some_and(|(_, extension)| {
         (3..=4).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
     });
-    let is_default = DEFAULTS.contains(&title.trim_end_matches(char::is_numeric).to_lowercase().as_str())
-        || DEFAULTS.contains(&title.to_lowercase().as_str());
+    let is_default = DEFAULTS.contains(&title.trim_end_matches(char::is_numeric).trim_end().to_lowercase().as_str());
     (title.contains(char::is_alphabetic) && !is_filename && !is_default).then(|| title.to_owned())
 }

@@ -9,7 +9,7 @@ use crate::{ExtractError, Extracted};
 
 /// The text of a file in any of the text formats, with `\n` ending its lines.
 pub(super) fn decode(bytes: &[u8], charset: Option<&str>) -> Result<String, ExtractError> {
-    let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+    let declared = charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
     let (text, ..) = declared.unwrap_or_else(|| guess_encoding(bytes)).decode(bytes);
     if !detect::is_text(text.as_bytes()) {
         return Err(ExtractError::Damaged("it is not text, or is UTF-16 without a byte order mark".into()));

@@ -10,6 +10,8 @@ use crate::{ExtractError, Part};
 
 /// More words than a heading has.
 const HEADING_WORDS: usize = 16;
+/// A hyphen after one of these is nearly always part of the spelling.
+const COMPOUNDING: [&str; 5] = ["self", "non", "well", "half", "third"];
 
 pub(super) fn write(pages: Vec<Vec<Block>>) -> Result<Vec<Part>, ExtractError> {
     let habits = Habits::of(&pages);
@@ -93,7 +95,8 @@ impl Habits {
     fn keeps_hyphen(&self, head: &str, tail: &str) -> bool {
         let knows = |word: &str| self.vocabulary.contains(&word.to_lowercase());
         let is_compound = || knows(&format!("{head}-{tail}")) || (head.len() > 3 && knows(head) && knows(tail));
-        !knows(&format!("{head}{tail}")) && (!self.breaks_words || is_figure(head) || is_compound())
+        !knows(&format!("{head}{tail}"))
+            && (!self.breaks_words || is_figure(head) || COMPOUNDING.contains(&&*head.to_lowercase()) || is_compound())
     }
 
     fn write(&self, lines: &[Piece], column: &Column, out: &mut Writer) {

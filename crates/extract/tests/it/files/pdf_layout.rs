@@ -1,0 +1,145 @@
+//! Reading order, tables and words on a PDF's page.
+
+use citewell_extract::Format::Pdf as PDF;
+
+use super::build::{Pdf, at, pdf};
+use super::markdown;
+
+fn page(drawn: impl IntoIterator<Item = String>) -> String {
+    markdown(pdf(&drawn.into_iter().collect::<String>()), PDF)
+}
+
+fn column(x: u32, lines: &[&str]) -> Vec<String> {
+    lines.iter().zip(2..).filter(|(text, _)| !text.is_empty()).map(|(text, line)| at(x, line, text)).collect()
+}
+
+fn across(left: Vec<String>, right: Vec<String>) -> Vec<String> {
+    left.into_iter().zip(right).flat_map(<[String; 2]>::from).collect()
+}
+
+#[test]
+fn two_columns_are_read_one_after_the_other_in_whatever_order_they_are_drawn() {
+    let left = [
+        "Jurors are paid for each day that they",
+        "attend, and may claim the cost of their",
+        "travel from the second day onwards.",
+    ];
+    let right =
+        ["Parking is free in the garage on Elm", "for anyone who shows a summons to", "the attendant at the gate."];
+    let expected = format!("{}\n\n{}", left.join(" "), right.join(" "));
+    let (left, right) = (column(72, &left), column(320, &right));
+    assert_eq!(page([left.clone(), right.clone()].concat()), expected);
+    assert_eq!(page([right.clone(), left.clone()].concat()), expected);
+    assert_eq!(page(across(left, right)), expected);
+}
+
+#[test]
+fn a_table_without_lines_is_read_across_in_whatever_order_it_is_drawn() {
+    let labels = column(72, &["Service", "Copy of a judgment", "Notice of an appeal", "Change of a name"]);
+    let fees = column(320, &["Fee", "$0.50 for each page", "$775", "No fee"]);
+    let expected = "| Service | Fee |\n| --- | --- |\n| Copy of a judgment | $0.50 for each page |\n\
+                    | Notice of an appeal | $775 |\n| Change of a name | No fee |";
+    assert_eq!(page([labels.clone(), fees.clone()].concat()), expected);
+    assert_eq!(page(across(labels, fees)), expected);
+}
+
+#[test]
+fn a_wrapped_label_stays_with_its_amount_and_leaders_go() {
+    let drawn = [
+        at(72, 0, "Motion................................$60"),
+        at(72, 1, "Petition to change the"),
+        at(72, 2, "name of a child . . . . . . . . $435"),
+        at(72, 3, "Writ of"),
+        at(72, 4, "Execution ...........................$40"),
+    ];
+    let expected = "| Motion | $60 |\n| --- | --- |\n| Petition to change the name of a child | $435 |\n| Writ of Execution | $40 |";
+    assert_eq!(page(drawn), expected);
+}
+
+#[test]
+fn ruled_lines_say_what_is_one_cell_and_a_tall_label_is_given_to_each_row() {
+    let lines = "70 668 330 64 re 170 668 m 170 732 l 300 668 m 300 732 l 70 716 m 400 716 l 170 692 m 400 692 l S\n";
+    let cells = [
+        (72, 0, "Court"),
+        (172, 0, "Service"),
+        (302, 0, "Fee"),
+        (72, 1, "Probate"),
+        (172, 1, "First"),
+        (172, 2, "Petition"),
+        (302, 2, "$435"),
+        (172, 3, "Will"),
+        (302, 3, "$50"),
+    ];
+    let drawn = cells.map(|(x, line, text)| at(x, line, text)).into_iter().chain([lines.into()]);
+    let expected =
+        "| Court | Service | Fee |\n| --- | --- | --- |\n| Probate | First Petition | $435 |\n| Probate | Will | $50 |";
+    assert_eq!(page(drawn), expected);
+}
+
+#[test]
+fn rotated_pages_and_rotated_text_read_as_upright_ones() {
+    let text = at(72, 20, "The filing fee is due when") + &at(72, 21, "the petition is filed.");
+    for (rotation, turn) in [(90, ""), (180, ""), (270, ""), (90, "0 1 -1 0 612 0 cm "), (0, "0 -1 1 0 0 792 cm ")] {
+        let file = Pdf::default().page_with(&format!("/Rotate {rotation}"), &format!("{turn}{text}")).bytes();
+        assert_eq!(markdown(file, PDF), "The filing fee is due when the petition is filed.");
+    }
+}
+
+#[test]
+fn large_type_is_a_heading_and_an_address_keeps_its_lines() {
+    let heading = "BT /F 18 Tf 72 740 Td (Contact) Tj ET\n".to_owned();
+    let drawn = [heading, at(72, 1, "Office of the Clerk"), at(72, 2, "12 Elm Street")];
+    assert_eq!(page(drawn), "# Contact\n\nOffice of the Clerk\n12 Elm Street");
+}
+
+#[test]
+fn a_hyphen_at_the_end_of_a_line_goes_only_if_it_broke_a_word() {
+    let lines = ["Each petition that is filed by a self-", "represented party is a public peti-", "tion."];
+    assert_eq!(
+        page(column(72, &lines)),
+        "Each petition that is filed by a self-represented party is a public petition."
+    );
+}
+
+#[test]
+fn a_struck_amount_is_left_out_and_an_underlined_one_is_not() {
+    let lines = "100 723 m 123 723 l 126 718.5 m 149 718.5 l S".to_owned();
+    assert_eq!(page([at(72, 0, "Fee:"), at(100, 0, "$395"), at(126, 0, "$435"), lines]), "Fee: $435");
+}
+
+#[test]
+fn a_footnote_mark_does_not_join_an_amount() {
+    assert_eq!(page(["BT /F 10 Tf 72 720 Td ($435) Tj /F 6 Tf 4 Ts (1) Tj ET".into()]), "$435 1");
+}
+
+#[test]
+fn text_drawn_twice_for_weight_is_read_once() {
+    assert_eq!(
+        page([at(72, 0, "Fees are due."), "1 0 0 1 0.3 0 cm ".into(), at(72, 0, "Fees are due.")]),
+        "Fees are due."
+    );
+}
+
+#[test]
+fn the_line_numbers_of_pleading_paper_stay_out_of_its_sentences() {
+    let numbers = (1..=28).map(|number| at(40, 2 * (number - 1), &number.to_string()));
+    let text = [at(72, 4, "The motion to waive the filing fee"), at(72, 6, "is granted.")];
+    assert_eq!(page(numbers.chain(text)), "The motion to waive the filing fee is granted.");
+}
+
+#[test]
+fn words_stay_whole_in_a_font_that_the_file_does_not_hold() {
+    let mut file = Pdf::default().page(&at(72, 0, "William will waive the minimum."));
+    let widths = "600 ".repeat(95);
+    file.font = Some(format!(
+        "<< /Type /Font /Subtype /TrueType /BaseFont /Absent /Encoding /WinAnsiEncoding /FirstChar 32 /LastChar 126 \
+         /Widths [{widths}] /FontDescriptor << /Type /FontDescriptor /FontName /Absent /Flags 32 >> >>"
+    ));
+    assert_eq!(markdown(file.bytes(), PDF), "William will waive the minimum.");
+}
+
+#[test]
+fn a_ligature_is_read_from_the_text_that_stands_for_it() {
+    let drawn = "BT /F 10 Tf 72 720 Td (o) Tj /Span << /ActualText (ffi) >> BDC (#) Tj EMC (ce) Tj ET";
+    assert_eq!(page([drawn.into()]), "office");
+}
