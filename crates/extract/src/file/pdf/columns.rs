@@ -129,7 +129,9 @@ fn are_columns(lines: &[Line], edge: f64) -> bool {
     // One side was drawn and then the other. So are some tables, whose rows then line up.
     let rows_line_up = level * 10 >= fewer * 8;
     let are_two_tables = left.is_figures() && lines.iter().filter(|line| line.len() >= 4).count() * 2 >= fewer;
+    let are_sentences = [&left, &right].iter().all(|side| side.0.iter().any(|piece| piece.text.ends_with('.')));
     match (left.is_wordy(), right.is_wordy()) {
+        (true, true) if are_sentences => true,
         (true, true) => !rows_line_up || left.is_prose() || right.is_prose() || level * 10 < lines.len() * 8,
 
         _ => !rows_line_up || (left.is_prose() && fewer > 3) || (are_two_tables && right.is_wordy()),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::layout::Block;
-use super::words::{Piece, is_bullet, median, starts_with_box};
+use super::words::{Piece, breaks_off, is_bullet, median, starts_with_box};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::{Writer, continues_sentence, is_figure, is_list_number};
 use crate::{ExtractError, Part};
@@ -164,7 +164,10 @@ impl Column {
 
     /// Whether `line` ended for want of room, rather than by choice as the lines of an address do.
     fn wraps(&self, line: &Piece, next: &Piece) -> bool {
-        self.is_full(line, next) || continues_sentence(&next.text) || halves(&line.text, &next.text).is_some()
+        self.is_full(line, next)
+            || continues_sentence(&next.text)
+            || breaks_off(&line.text)
+            || halves(&line.text, &next.text).is_some()
     }
 
     fn is_full(&self, line: &Piece, next: &Piece) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prose::join_line;
-use super::words::{self, Piece};
+use super::words::{self, Piece, breaks_off};
 use crate::ExtractError;
 use crate::file::grid::{Grid, Merge};
 use crate::file::writer::{continues_sentence, is_figure, is_list_number};
@@ -56,12 +56,6 @@ impl Row {
         });
         is_interleaved || was_drawn_within || is_wrapped || (has_no_label && !is_figure(&first.text))
     }
-}
-
-/// Whether `text` ends where no label would.
-fn breaks_off(text: &str) -> bool {
-    const JOINING: [&str; 14] = ["a", "an", "and", "by", "for", "in", "of", "on", "or", "the", "to", "de", "para", "y"];
-    text.ends_with([',', '-', '/']) || text.rsplit(' ').next().is_some_and(|word| JOINING.contains(&word))
 }
 
 /// Groups a table's lines into rows.

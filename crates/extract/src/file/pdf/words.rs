@@ -212,3 +212,9 @@ pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
+
+/// Whether `text` ends where no label or sentence would.
+pub(super) fn breaks_off(text: &str) -> bool {
+    const JOINING: [&str; 14] = ["a", "an", "and", "by", "for", "in", "of", "on", "or", "the", "to", "de", "para", "y"];
+    text.ends_with([',', '-', '/']) || text.rsplit(' ').next().is_some_and(|word| JOINING.contains(&word))
+}

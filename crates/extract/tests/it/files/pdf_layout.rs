@@ -34,6 +34,17 @@ fn two_columns_are_read_one_after_the_other_in_whatever_order_they_are_drawn() {
 }
 
 #[test]
+fn short_columns_of_sentences_are_not_taken_for_a_table() {
+    let left = column(72, &["Jurors report to the clerk in", "Room 210 before eight."]);
+    let right = column(320, &["Parking is in the garage on", "Elm Street and is free."]);
+    let text = page([left, right].concat());
+    assert_eq!(
+        text,
+        "Jurors report to the clerk in Room 210 before eight.\n\nParking is in the garage on Elm Street and is free."
+    );
+}
+
+#[test]
 fn a_table_without_lines_is_read_across_in_whatever_order_it_is_drawn() {
     let labels = column(72, &["Service", "Copy of a judgment", "Notice of an appeal", "Change of a name"]);
     let fees = column(320, &["Fee", "$0.50 for each page", "$775", "No fee"]);
