@@ -1,0 +1,61 @@
+// The first page: what needs a look, and the next step toward a widget.
+
+/** @import { Bot, Source, Visit } from "./lib/types.js" */
+/** @import { Child } from "./lib/dom.js" */
+import { botTable } from "./bots/list.js";
+import { all } from "./lib/api.js";
+import { usualCollection } from "./lib/collections.js";
+import { h, unseen } from "./lib/dom.js";
+import { number } from "./lib/format.js";
+import { card, figures, heading, hint, linkButton, row } from "./lib/ui.js";
+import { newSiteForm } from "./sites/form.js";
+import { siteTable } from "./sites/list.js";
+import { attentionNotice, siteName } from "./sites/status.js";
+
+const STEPS = [
+  ["Add your website", "Its pages and PDFs are read, and kept up to date."],
+  ["Create a bot", "Try questions, and check each answer's sources."],
+  ["Copy one line", "Paste it into your site, and visitors can ask."],
+];
+
+/** @param {number} current */
+function steps(current) {
+  const items = STEPS.map(([title, text], at) => {
+    const attributes = { class: at < current && "done", "aria-current": at === current && "step" };
+    return h("li", attributes, h("strong", {}, title, at < current && unseen(" (done)")), hint(text));
+  });
+  return h("ol", { class: "steps" }, items);
+}
+
+/** @param {Visit} visit @returns {Promise<Child[]>} */
+export async function overviewPage({ session }) {
+  /** @type {[Source[], Bot[], {document_count: number, chunk_count: number}[]]} */
+  const [sources, bots, namespaces] = await Promise.all([all("/v1/sources"), all("/v1/bots"), all("/v1/namespaces")]);
+  if (!sources.length && !namespaces.length) {
+    const upload = hint("No website? ", h("a", { href: "#/upload" }, "Start from files"), " instead.");
+    return [
+      heading("Welcome to citewell", "Three steps lead to a chat assistant that answers from your own website."),
+      steps(0),
+      card("Add your website", newSiteForm(session, usualCollection(session, [])), upload),
+    ];
+  }
+  const total = (/** @type {"document_count" | "chunk_count"} */ field) =>
+    number(namespaces.reduce((sum, namespace) => sum + namespace[field], 0));
+  const alerts = sources.map((source) =>
+    attentionNotice(source, " ", h("a", { href: `#/sites/${source.id}` }, `Look at ${siteName(source)}`)),
+  );
+  const counts = figures([
+    ["Websites", number(sources.length)],
+    ["Documents", total("document_count")],
+    ["Passages", total("chunk_count")],
+    ["Bots", number(bots.length)],
+  ]);
+  const nextStep = () => card("Next step", steps(1), row(linkButton("#/bots/new", "Create a bot", "primary")));
+  return [
+    heading("Overview", "What your bots know, and whether it is up to date."),
+    alerts,
+    card(null, counts),
+    bots.length ? card("Bots", botTable(bots)) : nextStep(),
+    sources.length > 0 && card("Websites", siteTable(sources)),
+  ];
+}
