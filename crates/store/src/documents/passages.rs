@@ -1,0 +1,86 @@
+//! Reading chunks back, with what a citation needs to know of their documents.
+
+use std::collections::HashMap;
+
+use crate::sql::{Sql, sql};
+use crate::{Document, DocumentId, Listing, NamespaceId, Paging, Result, Store};
+
+/// A chunk of a ready document.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Passage {
+    /// Its number in the namespace. A document's chunks have consecutive numbers.
+    pub number: i64,
+    /// Its place in its document, from 0.
+    pub position: i64,
+    /// Equal for chunks that say the same under the same headings.
+    pub digest: i64,
+    /// The path of headings above it.
+    pub heading: String,
+    /// Its page or slide.
+    pub page: Option<i64>,
+    /// Its Markdown.
+    pub text: String,
+    /// Its document.
+    pub document_id: DocumentId,
+    /// The document's file name or URL.
+    pub filename: String,
+    /// The document's title.
+    pub title: Option<String>,
+    /// The usual extension of the document's format.
+    pub format: String,
+    /// A crawled document's recorded URL.
+    pub source_url: Option<String>,
+    /// The exact URL at which it was last served.
+    pub answered_url: Option<String>,
+}
+
+impl Passage {
+    /// The chunk's id.
+    pub fn id(&self) -> String {
+        format!("{}:{}", self.document_id, self.position)
+    }
+}
+
+fn passages_of(namespace: &NamespaceId) -> Sql {
+    sql!(
+        "SELECT c.number, c.number - d.first_chunk AS position, c.digest, c.heading, c.page, c.text, c.document_id,
+                d.filename, d.title, d.format, d.source_url, o.answered_url
+         FROM chunks c JOIN documents d ON d.id = c.document_id LEFT JOIN origins o ON o.document_id = d.id
+         WHERE c.namespace_id = $1",
+        namespace
+    )
+}
+
+impl Store {
+    /// The chunks with these numbers that still exist, as of one moment.
+    pub async fn passages(&self, namespace: &NamespaceId, numbers: &[i64]) -> Result<Vec<Passage>> {
+        self.db.read().await?.all(passages_of(namespace).and_in("c.number", numbers)).await
+    }
+
+    /// Up to `limit` other chunks that repeat this one, newest first.
+    pub async fn repeats(&self, namespace: &NamespaceId, of: &Passage, limit: usize) -> Result<Vec<Passage>> {
+        let order = format!(" AND c.number <> {} ORDER BY c.number DESC LIMIT {limit}", of.number);
+        self.db.read().await?.all(passages_of(namespace).and_eq("c.digest", Some(of.digest)).push(&order)).await
+    }
+
+    /// A page of a document's chunks, in reading order.
+    pub async fn chunks(&self, document: &Document, paging: &Paging) -> Result<Listing<Passage>> {
+        let from = document.first_chunk + paging.next_position(document.id.as_str())?;
+        let to = document.first_chunk + document.chunk_count;
+        let range = format!(" AND c.number >= {from} AND c.number < {to} ORDER BY c.number{}", paging.limit_clause());
+        Ok(paging.cut(self.db.read().await?.all(passages_of(&document.namespace_id).push(&range)).await?))
+    }
+
+    /// The vectors that the namespace already has for any of these digests.
+    pub async fn vectors(&self, namespace: &NamespaceId, digests: &[i64]) -> Result<HashMap<i64, Vec<u8>>> {
+        let mut conn = self.db.read().await?;
+        let mut vectors = HashMap::new();
+        for batch in digests.chunks(64) {
+            let firsts = sql!("SELECT min(number) FROM chunks WHERE namespace_id = $1", namespace);
+            let select = firsts.and_in("digest", batch).push(" GROUP BY digest)");
+            let select = select.after("SELECT digest, vector FROM chunks WHERE namespace_id = $1 AND number IN (");
+            vectors.extend(conn.all::<(i64, Vec<u8>)>(select).await?);
+        }
+        Ok(vectors)
+    }
+}

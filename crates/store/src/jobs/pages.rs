@@ -1,0 +1,182 @@
+//! Every URL that a crawl has met: its durable frontier while it runs, and its report afterwards.
+
+use super::{NewDocument, add_error, insert_documents, refresh};
+use crate::database::Conn;
+use crate::documents::{publish, remove};
+use crate::sql::{sql, values};
+use crate::{Blocklist, DocumentId, Job, JobId, JobKind, Json, Lease, Listing, Outcome, Paging, Result, Store};
+
+/// One URL of a crawl.
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
+pub struct PageRow {
+    /// Its place in the order in which the crawl met its URLs.
+    pub position: i64,
+    /// The URL as it is recorded and compared.
+    pub url: String,
+    /// The URL as it is requested.
+    pub linked_as: String,
+    /// The text of the link to it.
+    pub link_text: String,
+    /// Links followed from a seed.
+    pub depth: i64,
+    /// The page that led to it.
+    pub found_on: Option<String>,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Why, in a sentence.
+    pub detail: Option<String>,
+    /// What the site answered.
+    pub http_status: Option<i64>,
+    /// Its document.
+    pub document_id: Option<DocumentId>,
+}
+
+impl PageRow {
+    /// The `detail` of a URL that the namespace's blocklist keeps out.
+    pub const BLOCKED: &str = "The namespace's blocklist matches this URL.";
+}
+
+/// What a later refresh needs to know of a fetched page.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The exact URL that served it.
+    pub answered_url: String,
+    /// A digest of its extracted text.
+    pub text_digest: Vec<u8>,
+    /// URLs that redirect to it for good.
+    pub moved_from: Vec<String>,
+    /// Whatever the crawler wants back when it next visits.
+    pub memo: serde_json::Value,
+}
+
+/// What a fetched page adds to its job.
+#[derive(Clone, Debug)]
+pub enum Arrival {
+    /// An entry in the job's errors, and nothing else.
+    HttpError(String),
+    /// It counts as crawled, and has no document.
+    NoText,
+    /// Its document stays.
+    Unchanged(DocumentId, Origin),
+    /// It has a document that waits to be indexed.
+    New(NewDocument, Origin),
+    /// It has a failed document, with this error.
+    Unreadable(NewDocument, Origin, String),
+}
+
+/// One step of a crawl.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// The page that was fetched.
+    pub page: Option<(PageRow, Arrival)>,
+    /// Other URLs that are new or have their outcome.
+    pub rows: Vec<PageRow>,
+    /// URLs of which the site said that they are gone.
+    pub gone: Vec<String>,
+    /// The job's requests so far.
+    pub requests: i64,
+}
+
+async fn upsert(tx: &mut Conn, job: &JobId, rows: &[PageRow]) -> Result<()> {
+    let rows = rows.iter().map(|row| {
+        let PageRow { position, url, linked_as, link_text, depth, found_on, outcome, detail, .. } = row;
+        let mut all = values![job, position, url, linked_as, link_text, depth, found_on, outcome, detail];
+        all.extend(values![row.http_status, row.document_id]);
+        all
+    });
+    let target = "pages (job_id, position, url, linked_as, link_text, depth, found_on, outcome, detail,
+                         http_status, document_id)";
+    let or_update = "ON CONFLICT (job_id, position) DO UPDATE SET linked_as = excluded.linked_as,
+                     depth = excluded.depth, outcome = excluded.outcome, detail = excluded.detail,
+                     http_status = excluded.http_status, document_id = excluded.document_id";
+    tx.insert(target, rows.collect(), or_update).await
+}
+
+async fn add_document(tx: &mut Conn, job: &Job, row: &PageRow, new: &NewDocument, origin: &Origin) -> Result<()> {
+    insert_documents(tx, job, std::slice::from_ref(new)).await?;
+    let Origin { answered_url, text_digest, moved_from, memo } = origin;
+    let origin =
+        values![new.id, answered_url, row.position, row.depth, text_digest, Json(moved_from), tx.now, Json(memo)];
+    let target = "origins (document_id, answered_url, page_position, depth, text_digest, moved_from, checked_at, memo)";
+    tx.insert(target, vec![origin], "").await
+}
+
+/// Applies a fetched page, and returns the documents whose copies must go.
+async fn arrive(tx: &mut Conn, job: &Job, mut row: PageRow, arrival: &Arrival) -> Result<Vec<DocumentId>> {
+    let mut removed = Vec::new();
+    if let Arrival::New(new, origin) | Arrival::Unreadable(new, origin, _) = arrival {
+        // Read under the namespace's lock, so that an entry added in mid-crawl holds too.
+        let blocklist = Blocklist::read(tx, &job.account, &job.namespace).await?;
+        if blocklist.matches(&row.url) || blocklist.matches(&origin.answered_url) {
+            row = PageRow { outcome: Outcome::OutOfScope, detail: Some(PageRow::BLOCKED.into()), ..row };
+            upsert(tx, &job.id, &[row]).await?;
+            tx.execute(sql!("INSERT INTO doomed_copies (document_id) VALUES ($1)", new.id)).await?;
+            return Ok(vec![new.id.clone()]);
+        }
+        if job.kind == JobKind::Refresh {
+            removed = refresh::failed_at(tx, &job.namespace_id, &row.url).await?;
+        }
+        add_document(tx, job, &row, new, origin).await?;
+        row.document_id = Some(new.id.clone());
+    }
+    let mut counts = (1_i64, 0_i64);
+    match arrival {
+        Arrival::HttpError(error) => {
+            counts.0 = 0;
+            add_error(tx, &job.id, &row.url, None, error).await?;
+        }
+        Arrival::Unchanged(id, origin) => match refresh::confirm(tx, id, row.depth, origin).await? {
+            Some(duplicates) => (removed, row.document_id, counts.1) = (duplicates, Some(id.clone()), 1),
+            None => row.detail = Some("Its document was deleted during the crawl.".into()),
+        },
+        Arrival::Unreadable(new, _, error) => {
+            let document = tx.one(sql!("SELECT * FROM documents WHERE id = $1", new.id)).await?;
+            publish::fail(tx, &document, error, error).await?;
+        }
+        Arrival::New(..) | Arrival::NoText => {}
+    }
+    upsert(tx, &job.id, &[row]).await?;
+    let count = "UPDATE jobs SET taken = taken + $2, indexed_count = indexed_count + $3 WHERE id = $1";
+    tx.execute(sql!(count, job.id, counts.0, counts.1)).await?;
+    remove::documents(tx, &removed).await?;
+    Ok(removed)
+}
+
+impl Store {
+    /// Records one step of a crawl, whole or not at all.
+    pub async fn record(&self, lease: &Lease, progress: Progress) -> Result<()> {
+        let job = &lease.job;
+        let (mut tx, _) = self.advance(lease).await?;
+        tx.execute(sql!("UPDATE jobs SET requests = $2 WHERE id = $1", job.id, progress.requests)).await?;
+        upsert(&mut tx, &job.id, &progress.rows).await?;
+        if job.kind == JobKind::Refresh {
+            refresh::mark_gone(&mut tx, job, &progress.gone).await?;
+        }
+        let removed = match progress.page {
+            Some((row, arrival)) => arrive(&mut tx, job, row, &arrival).await?,
+            None => Vec::new(),
+        };
+        tx.commit().await?;
+        self.delete_copies_eventually(&removed).await;
+        Ok(())
+    }
+
+    /// All the URLs that a crawl has met, in order.
+    pub async fn frontier(&self, job: &JobId) -> Result<Vec<PageRow>> {
+        self.db.read().await?.all(sql!("SELECT * FROM pages WHERE job_id = $1 ORDER BY position", job)).await
+    }
+
+    /// A page of a crawl's report.
+    pub async fn pages(&self, job: &JobId, outcome: Option<Outcome>, paging: &Paging) -> Result<Listing<PageRow>> {
+        let select =
+            sql!("SELECT * FROM pages WHERE job_id = $1 AND position >= $2", job, paging.next_position(job.as_str())?);
+        let select = select.and_eq("outcome", outcome).push(" ORDER BY position").push(&paging.limit_clause());
+        Ok(paging.cut(self.db.read().await?.all(select).await?))
+    }
+
+    /// How many of a crawl's URLs have each outcome, commonest first.
+    pub async fn outcome_counts(&self, job: &JobId) -> Result<Vec<(Outcome, i64)>> {
+        let select = "SELECT outcome, count(*) FROM pages WHERE job_id = $1 GROUP BY outcome ORDER BY 2 DESC, 1";
+        self.db.read().await?.all(sql!(select, job)).await
+    }
+}
