@@ -1,0 +1,131 @@
+//! Sitemaps: finding them, and reading as much of each as can be read.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::Read;
+use std::time::Duration;
+
+use flate2::read::MultiGzDecoder;
+use quick_xml::escape::unescape;
+use quick_xml::events::Event;
+use tokio::time::{Instant, timeout_at};
+
+use crate::visit::Site;
+use crate::{MAX_BODY, Reader, Target};
+
+/// The protocol's own limit for one file.
+const MAX_URLS: usize = 50_000;
+/// Sitemaps may not use up the requests or the time that are meant for pages.
+const BASE_FILES: u32 = 50;
+const BASE_TIME: Duration = Duration::from_mins(1);
+
+/// What one sitemap lists.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Sitemap {
+    /// Pages.
+    pub pages: Vec<String>,
+    /// Further sitemaps.
+    pub children: Vec<String>,
+}
+
+impl Sitemap {
+    /// Reads XML or a plain list of URLs, gzipped or not. Of a broken file, what comes before the break is kept.
+    pub fn parse(bytes: &[u8]) -> Self {
+        let mut inflated = Vec::new();
+        MultiGzDecoder::new(bytes).take(MAX_BODY as u64).read_to_end(&mut inflated).ok();
+        let text = String::from_utf8_lossy(if inflated.is_empty() { bytes } else { &inflated });
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        if !text.starts_with('<') {
+            let urls = text.lines().map(str::trim).filter(|line| line.starts_with("http"));
+            return Self { pages: urls.take(MAX_URLS).map(str::to_owned).collect(), children: Vec::new() };
+        }
+
+        let mut reader = quick_xml::Reader::from_str(text);
+        reader.config_mut().allow_dangling_amp = true;
+        let (mut sitemap, mut in_index) = (Self::default(), false);
+        while sitemap.pages.len() + sitemap.children.len() < MAX_URLS {
+            match reader.read_event() {
+                Ok(Event::Start(tag)) => match tag.local_name().as_ref() {
+                    "sitemap" => in_index = true,
+                    "url" => in_index = false,
+                    "loc" if tag.name().as_ref() != "image:loc" => {
+                        let Ok(span) = reader.read_to_end(tag.name()) else { break };
+                        let list = if in_index { &mut sitemap.children } else { &mut sitemap.pages };
+                        list.extend(text.get(span.start as usize..span.end as usize).map(location));
+                    }
+                    _ => {}
+                },
+                Ok(Event::Eof) | Err(_) => break,
+                Ok(_) => {}
+            }
+        }
+        sitemap
+    }
+}
+
+fn location(raw: &str) -> String {
+    let raw = raw.trim();
+    match raw.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>")) {
+        Some(literal) => literal.trim().to_owned(),
+        // Sites often forget to escape `&`.
+        None => unescape(raw).map_or_else(|_| raw.to_owned(), String::from),
+    }
+}
+
+/// Up to `limit` pages that the seeds' sitemaps list, each with the sitemap that does.
+pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Target, String)> {
+    let settings = &site.settings;
+    let mut queue = VecDeque::new();
+    for seed in settings.seeds.iter().filter(|seed| settings.scope.has_host(seed)) {
+        if settings.respect_robots_txt
+            && let Ok(rules) = site.robots.rules(&site.fetcher, seed).await
+        {
+            queue.extend(rules.sitemaps().iter().filter_map(|url| settings.scope.respell(url.as_str())));
+        }
+        queue.extend(seed.join("/sitemap.xml"));
+    }
+
+    let max_files = BASE_FILES + settings.max_pages / 100;
+    let deadline = Instant::now() + BASE_TIME + site.fetcher.interval() * max_files;
+    let (mut seen, mut pages) = (HashSet::new(), Vec::new());
+    while let Some(file) = queue.pop_front().filter(|_| seen.len() < max_files as usize && pages.len() < limit) {
+        if !settings.scope.has_host(&file) || !seen.insert(file.identity()) || site.obey_robots(&file).await.is_err() {
+            continue;
+        }
+        let get = site.fetcher.get(file, |next| settings.scope.has_host(next));
+        let Ok(fetched) = timeout_at(deadline, get).await else { break };
+        let Ok((file, reply)) = fetched else { continue };
+        let sitemap = tokio::task::spawn_blocking(move || Sitemap::parse(&reply.body)).await.unwrap_or_default();
+        queue.extend(sitemap.children.iter().filter_map(|url| file.join(url).ok()).take(max_files as usize));
+        let listed = sitemap.pages.iter().filter_map(|url| Some((file.join(url).ok()?, file.identity())));
+        pages.extend(listed.take(limit - pages.len()));
+    }
+    pages
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn urls_are_read_however_they_are_escaped_and_up_to_a_break() {
+        let xml = "\u{feff}\n<?xml version='1.0'?><urlset><url><loc> http://a.test/?x=1&amp;y=2 </loc>\
+            <image:image><image:loc>http://a.test/seal</image:loc></image:image></url>\
+            <url><loc><![CDATA[http://a.test/b]]></loc></url><url><loc>http://a.test/?c&d</loc></url><url><loc>http://a";
+        assert_eq!(
+            Sitemap::parse(xml.as_bytes()).pages,
+            ["http://a.test/?x=1&y=2", "http://a.test/b", "http://a.test/?c&d"]
+        );
+    }
+
+    #[test]
+    fn a_gzipped_index_is_known_by_its_bytes() {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(b"<sitemapindex><sitemap><loc>http://a.test/1.xml</loc></sitemap></sitemapindex>").unwrap();
+        assert_eq!(
+            Sitemap::parse(&gzip.finish().unwrap()),
+            Sitemap { pages: vec![], children: vec!["http://a.test/1.xml".into()] }
+        );
+    }
+}
