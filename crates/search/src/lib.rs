@@ -1,0 +1,15 @@
+//! One namespace's search index: BM25 and vectors, fused by rank. Knows nothing of HTTP or the database.
+//!
+//! The index is a cache. It records how far into its namespace's history it has come, in the same commit as its
+//! content, and can always be thrown away and fed again.
+
+mod fusion;
+mod index;
+mod search;
+mod vector;
+mod words;
+
+pub use index::{Chunk, Error, Index, Position, Update};
+pub use search::{Candidate, Searcher};
+pub use vector::Vector;
+pub use words::terms;
