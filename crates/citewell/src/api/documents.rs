@@ -1,0 +1,207 @@
+//! `/v1/documents`
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use citewell_store::{
+    Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Timestamp,
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::extract::{Id, Params};
+use super::gate::{Caller, Ingest};
+use super::list::{Deleted, List, PageParams, paging};
+use super::{ApiError, Reply, Routes, Shared};
+use crate::app::App;
+use crate::fields::{Invalid, words_schema};
+use crate::ingest::parse::format_of;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_documents))
+        .routes(routes!(get_document, delete_document))
+        .routes(routes!(get_content))
+        .routes(routes!(list_chunks))
+        .routes(routes!(list_warnings))
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Document)]
+struct DocumentObject {
+    id: String,
+    /// Always `document`.
+    object: &'static str,
+    namespace: String,
+    /// A file's name, or a page's URL.
+    filename: String,
+    #[schema(schema_with = words_schema::<SourceType>)]
+    source_type: SourceType,
+    source_url: Option<String>,
+    #[schema(schema_with = words_schema::<DocumentStatus>)]
+    status: DocumentStatus,
+    chunk_count: i64,
+    error: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    updated_at: Timestamp,
+}
+
+impl From<Document> for DocumentObject {
+    fn from(document: Document) -> Self {
+        let Document {
+            id,
+            namespace,
+            filename,
+            source_type,
+            source_url,
+            status,
+            chunk_count,
+            error,
+            created_at,
+            updated_at,
+            ..
+        } = document;
+        Self {
+            id: id.to_string(),
+            object: "document",
+            namespace,
+            filename,
+            source_type,
+            source_url,
+            status,
+            chunk_count,
+            error,
+            created_at,
+            updated_at,
+        }
+    }
+}
+
+pub async fn find(app: &App, access: &Access, id: &DocumentId) -> Result<Document, ApiError> {
+    app.store.document(access, id).await?.ok_or_else(|| ApiError::not_found("Document"))
+}
+
+/// List documents
+#[utoipa::path(get, path = "/v1/documents", tag = "Documents",
+    params(
+        PageParams,
+        ("namespace" = Option<String>, Query),
+        ("status" = Option<String>, Query, description = "`processing`, `ready` or `failed`."),
+        ("source_type" = Option<String>, Query, description = "`upload` or `crawl`."),
+        ("contains" = Option<String>, Query, description = "Only documents with this in their filename, URL or title."),
+    ),
+    responses((status = OK, body = List<DocumentObject>)))]
+async fn list_documents(State(app): Shared, caller: Caller<Ingest>, params: Params) -> Reply<List<DocumentObject>> {
+    let paging = paging(&params)?;
+    let filter = DocumentFilter {
+        namespace: params.text("namespace")?,
+        status: params.word("status")?,
+        source_type: params.word("source_type")?,
+        contains: params.text("contains")?,
+    };
+    match app.store.documents(&caller.access, &filter, &paging).await {
+        Err(StoreError::UnknownCursor(id)) => {
+            Err(Invalid::new("after", format!("Unknown document id in `after`: '{id}'.")).into())
+        }
+        page => Ok(List::of(page?, |document: &DocumentObject| &document.id)),
+    }
+}
+
+/// Get a document
+#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path)), responses((status = OK, body = DocumentObject)))]
+async fn get_document(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Reply<DocumentObject> {
+    Ok(Json(find(&app, &caller.access, &id).await?.into()))
+}
+
+/// Delete a document
+///
+/// Its chunks and its stored copy are gone before the reply comes.
+#[utoipa::path(delete, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path)), responses((status = OK, body = Deleted)))]
+async fn delete_document(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Reply<Deleted> {
+    let document = app.store.delete_document(&caller.access, &id).await?;
+    let mut reply = Deleted::reply(document.is_some(), "Document", id)?;
+    reply.chunks_deleted = document.map(|document| document.chunk_count);
+    Ok(reply)
+}
+
+/// Download a document's stored copy
+#[utoipa::path(get, path = "/v1/documents/{id}/content", tag = "Documents", params(("id" = String, Path)),
+    responses((status = OK, description = "The file or page as it was received.", content_type = "*/*")))]
+async fn get_content(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Result<Response, ApiError> {
+    let document = find(&app, &caller.access, &id).await?;
+    let (size, content) = match app.store.copies().stream(&id).await {
+        Err(error) if error.is_missing_copy() => return Err(ApiError::not_found("Stored copy")),
+        copy => copy?,
+    };
+    let filename = if document.source_url.is_some() { format!("{id}.{}", document.format) } else { document.filename };
+    let filename = utf8_percent_encode(&filename, NON_ALPHANUMERIC).to_string().replace("%2E", ".");
+    let headers = [
+        (CONTENT_TYPE, format_of(&document.format)?.media_type().to_owned()),
+        (CONTENT_LENGTH, size.to_string()),
+        (CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{filename}")),
+        // A crawled page must never run as this server's own.
+        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
+    ];
+    Ok((headers, Body::from_stream(content)).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+struct Chunk {
+    id: String,
+    /// The path of headings above it.
+    heading: Option<String>,
+    page: Option<i64>,
+    text: String,
+}
+
+impl From<Passage> for Chunk {
+    fn from(passage: Passage) -> Self {
+        Self {
+            id: passage.id(),
+            heading: Some(passage.heading).filter(|path| !path.is_empty()),
+            page: passage.page,
+            text: passage.text,
+        }
+    }
+}
+
+/// List a document's chunks
+///
+/// In reading order.
+#[utoipa::path(get, path = "/v1/documents/{id}/chunks", tag = "Documents", params(("id" = String, Path), PageParams), responses((status = OK, body = List<Chunk>)))]
+async fn list_chunks(
+    State(app): Shared,
+    caller: Caller<Ingest>,
+    Id(id): Id<DocumentId>,
+    params: Params,
+) -> Reply<List<Chunk>> {
+    let paging = paging(&params)?;
+    let chunks = app.store.chunks(&find(&app, &caller.access, &id).await?, &paging).await?;
+    Ok(List::of(chunks, |chunk: &Chunk| &chunk.id))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Warning {
+    id: String,
+    message: String,
+}
+
+/// List what could not be read of a document
+#[utoipa::path(get, path = "/v1/documents/{id}/warnings", tag = "Documents", params(("id" = String, Path), PageParams), responses((status = OK, body = List<Warning>)))]
+async fn list_warnings(
+    State(app): Shared,
+    caller: Caller<Ingest>,
+    Id(id): Id<DocumentId>,
+    params: Params,
+) -> Reply<List<Warning>> {
+    let paging = paging(&params)?;
+    let messages = find(&app, &caller.access, &id).await?.warnings.0.into_iter();
+    let warnings = messages.enumerate().map(|(at, message)| Warning { id: format!("{id}:{at}"), message }).collect();
+    Ok(List::of(paging.select(warnings, |warning: &Warning| &warning.id)?, |warning: &Warning| &warning.id))
+}

@@ -1,0 +1,99 @@
+//! Running the parsers. Those for PDF and office files can panic, hang or exhaust memory on an ordinary file,
+//! so they get a process of their own: this same program, started with [`CHILD_COMMAND`].
+
+use std::io::{self, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Output, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use bytes::Bytes;
+use citewell_extract::{ExtractError, Extracted, Format};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+use crate::error::Result;
+use crate::models::{Pool, Priority};
+
+pub const CHILD_COMMAND: &str = "__parse";
+
+/// A larger text file would hold a thread of the pool, and leave the server with the memory that it took.
+const MAX_IN_PROCESS: usize = 4 << 20;
+const CPU_SECONDS: u64 = 120;
+const MEMORY: u64 = 3 << 30;
+/// Far above the CPU limit, because OCR runs in further processes, one for each page.
+const WALL_TIME: Duration = Duration::from_mins(20);
+
+/// A fault of the file is the inner error. The outer one is a fault of this machine, and worth a retry.
+pub type Parsed<T> = Result<Result<T, ExtractError>>;
+
+pub fn format_of(extension: &str) -> anyhow::Result<Format> {
+    Format::from_filename(&format!("file.{extension}")).with_context(|| format!("unknown format {extension}"))
+}
+
+pub async fn extract(pool: &Pool, body: Bytes, format: Format, charset: Option<String>) -> Parsed<Extracted> {
+    // A file's name can lie, and the parser goes by its bytes.
+    if format.of_content(&body).needs_isolation() || body.len() > MAX_IN_PROCESS {
+        let _turn = pool.child_turn().await;
+        in_child(body, format, charset).await
+    } else {
+        pool.run(Priority::Ingest, move || citewell_extract::extract(&body, format, charset.as_deref())).await
+    }
+}
+
+async fn in_child(body: Bytes, format: Format, charset: Option<String>) -> Parsed<Extracted> {
+    // On Linux this name stays true after an upgrade has replaced the file.
+    let program = if cfg!(target_os = "linux") { Ok(PathBuf::from("/proc/self/exe")) } else { std::env::current_exe() };
+    let harmless =
+        ["PATH", "TMPDIR", "TESSDATA_PREFIX"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    let mut child = Command::new(program.context("finding the parser")?)
+        .args([CHILD_COMMAND, format.extension()])
+        .args(charset)
+        .env_clear()
+        .envs(harmless)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()
+        .context("starting the parser")?;
+    let mut input = child.stdin.take().expect("stdin is piped");
+    let feed = async move { input.write_all(&body).await };
+    match tokio::time::timeout(WALL_TIME, async { tokio::join!(feed, child.wait_with_output()).1 }).await {
+        Ok(output) => verdict(&output.context("waiting for the parser")?),
+        Err(_) => {
+            Ok(Err(ExtractError::OverLimit(format!("reading it takes over {} minutes", WALL_TIME.as_secs() / 60))))
+        }
+    }
+}
+
+fn verdict(output: &Output) -> Parsed<Extracted> {
+    let over = |what: String| Ok(Err(ExtractError::OverLimit(format!("reading it takes over {what}"))));
+    match output.status.signal().and_then(Signal::from_named_raw) {
+        None if output.status.success() => Ok(serde_json::from_slice(&output.stdout)?),
+        Some(Signal::XCPU) => over(format!("{CPU_SECONDS} seconds of processor time")),
+        Some(Signal::TERM | Signal::INT | Signal::HUP | Signal::KILL) => {
+            Err(anyhow!("the parser was stopped: {}", output.status).into())
+        }
+        _ if String::from_utf8_lossy(&output.stderr).contains("memory allocation") => {
+            over(format!("{} GiB of memory", MEMORY >> 30))
+        }
+        _ => Ok(Err(ExtractError::Damaged("its structure made the parser fail".into()))),
+    }
+}
+
+/// The child's whole life: a file on standard input, and its text as JSON on standard output.
+pub fn child_main(extension: &str, charset: Option<&str>) -> anyhow::Result<()> {
+    for (resource, limit) in [(Resource::Cpu, CPU_SECONDS), (Resource::Data, MEMORY), (Resource::Core, 0)] {
+        let Rlimit { maximum, .. } = getrlimit(resource);
+        setrlimit(resource, Rlimit { current: Some(maximum.map_or(limit, |maximum| maximum.min(limit))), maximum })?;
+    }
+    // Questions come first.
+    rustix::process::nice(10).ok();
+    let mut body = Vec::new();
+    io::stdin().read_to_end(&mut body)?;
+    let result = citewell_extract::extract(&body, format_of(extension)?, charset);
+    Ok(io::Write::write_all(&mut io::stdout(), &serde_json::to_vec(&result)?)?)
+}

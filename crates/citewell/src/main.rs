@@ -1,0 +1,10 @@
+//! The `citewell` command.
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    citewell::cli::main()
+}

@@ -1,0 +1,113 @@
+//! One thread a core for all heavy work. Tasks are short, so a question waits for at most one of them.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread;
+
+use anyhow::anyhow;
+use futures::stream::{self, StreamExt, TryStreamExt};
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
+
+use crate::app::lock;
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+pub enum Priority {
+    /// Somebody is waiting.
+    Question,
+    Ingest,
+}
+
+type Task = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+struct Queues {
+    by_priority: Mutex<[VecDeque<Task>; 2]>,
+    filled: Condvar,
+}
+
+/// Its threads last as long as the process.
+pub struct Pool {
+    queues: Arc<Queues>,
+    threads: usize,
+    children: Semaphore,
+}
+
+impl Queues {
+    fn take(&self) -> Task {
+        let mut queues = lock(&self.by_priority);
+        loop {
+            if let Some(task) = queues.iter_mut().find_map(VecDeque::pop_front) {
+                return task;
+            }
+            queues = self.filled.wait(queues).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+}
+
+impl Pool {
+    pub fn start() -> Self {
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let pool = Self { queues: Arc::default(), threads, children: Semaphore::new(threads) };
+        for _ in 0..pool.threads {
+            let queues = pool.queues.clone();
+            thread::spawn(move || {
+                loop {
+                    // A panic drops the task's sender, which is how its caller hears of it.
+                    catch_unwind(AssertUnwindSafe(queues.take())).ok();
+                }
+            });
+        }
+        pool
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The right to run a child process, of which there is also one a core.
+    pub async fn child_turn(&self) -> SemaphorePermit<'_> {
+        self.children.acquire().await.expect("the semaphore is never closed")
+    }
+
+    /// Runs `work`, unless its caller has given up by the time that its turn comes.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        priority: Priority,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = oneshot::channel();
+        lock(&self.queues.by_priority)[priority as usize].push_back(Box::new(move || {
+            if !sender.is_closed() {
+                sender.send(work()).ok();
+            }
+        }));
+        self.queues.filled.notify_one();
+        Ok(receiver.await.map_err(|_| anyhow!("a computation panicked"))?)
+    }
+
+    /// Runs `work` on each input, across all threads, and keeps the order.
+    /// Ingest queues only a few at a time, so that a long document takes turns with other jobs.
+    pub async fn map<I, T>(
+        &self,
+        priority: Priority,
+        inputs: Vec<I>,
+        work: impl Fn(I) -> T + Send + Sync + 'static,
+    ) -> Result<Vec<T>>
+    where
+        I: Send + 'static,
+        T: Send + 'static,
+    {
+        let at_once = match priority {
+            Priority::Question => inputs.len().max(1),
+            Priority::Ingest => 2 * self.threads,
+        };
+        let work = Arc::new(work);
+        let tasks = stream::iter(inputs).map(|input| {
+            let work = work.clone();
+            self.run(priority, move || work(input))
+        });
+        tasks.buffered(at_once).try_collect().await
+    }
+}

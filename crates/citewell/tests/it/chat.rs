@@ -1,0 +1,103 @@
+use crate::support::*;
+
+const CHAT: &str = "/v1/chat/completions";
+
+#[tokio::test]
+async fn an_answer_is_the_pages_own_words_with_a_link_to_them() {
+    let (server, site) = court(&[]).await;
+    let reply = server.post(CHAT, Client::question("site", JURY_QUESTION)).await;
+    let (message, citation) = (&reply["choices"][0]["message"], &reply["citations"][0]);
+    assert_eq!((&message["content"], &citation["quote"]), (&json!(format!("{JURY} [1]")), &json!(JURY)));
+    assert_eq!(citation["source_url"], site.url("/jury"));
+    assert!(citation["link"].as_str().unwrap().starts_with(&site.url("/jury/#:~:text=Jurors%20are%20paid")));
+    assert_eq!(message["annotations"][0]["url_citation"]["start_index"], JURY.len() + 1);
+
+    let events = server.stream(Client::question("site", JURY_QUESTION)).await;
+    let text: String = events.iter().filter_map(|event| event["choices"][0]["delta"]["content"].as_str()).collect();
+    let [.., last, done] = &events[..] else { panic!("{events:?}") };
+    assert_eq!((&json!(text), &last["citations"], done), (&message["content"], &reply["citations"], &json!("[DONE]")));
+    assert!(!server.has_on_disk(JURY_QUESTION));
+}
+
+#[tokio::test]
+async fn what_the_site_does_not_say_gets_the_fallback_in_the_questions_language() {
+    let (server, _site) = court(&[]).await;
+    for (question, opening) in [(UNRELATED_QUESTION, "I don't know"), ("¿Qué planeta tiene más lunas?", "No lo sé")]
+    {
+        let (content, citations) = server.ask("site", question).await;
+        assert!(content.starts_with(opening) && citations == json!([]), "{content}");
+    }
+}
+
+#[tokio::test]
+async fn a_spanish_question_finds_an_english_page_unless_there_is_a_spanish_one() {
+    let (server, _site) = court(&[]).await;
+    let (question, spanish) = (
+        "¿Cuánto cuesta una licencia de matrimonio?",
+        "La licencia de matrimonio cuesta 87 dólares y los dos deben venir en persona.",
+    );
+    assert!(server.ask("site", question).await.0.starts_with(MARRIAGE));
+    server.upload(&[("matrimonio.txt", spanish.as_bytes())]).await;
+    assert_eq!(server.ask("site", question).await.0, format!("{spanish} [1]"));
+    assert_eq!(server.ask("site", MARRIAGE_QUESTION).await.0, format!("{MARRIAGE} [1]"));
+}
+
+#[tokio::test]
+async fn one_row_of_a_long_table_comes_with_its_labels_and_a_procedure_with_all_its_steps() {
+    let server = Server::start().await;
+    let filings =
+        ["Appeal", "Adoption", "Eviction", "Guardianship", "Name change", "Probate", "Small claims", "Transcript"];
+    let rows = filings.iter().flat_map(|filing| {
+        ["petition", "response", "motion to reopen", "certified copy", "amendment", "dismissal"]
+            .map(|paper| format!("{filing} {paper}"))
+    });
+    let rows: String = rows.zip(100..).map(|(row, fee)| format!("<tr><th>{row}<td>${fee}<td>${}", fee + 500)).collect();
+    let steps: Vec<_> = (1..=12).map(|step| format!("Take form PS-{step} to window {step}, wait until the clerk has stamped it, and keep the receipt with your other papers.")).collect();
+    let table = format!("<h1>Fee schedule</h1><table><tr><th>Filing<th>Online<th>In person{rows}</table>");
+    let procedure = format!("<h1>Passports</h1><p>To apply for a passport:</p><ol><li>{}</ol>", steps.join("<li>"));
+    server.upload(&[("fees.html", table.as_bytes()), ("passports.html", procedure.as_bytes())]).await;
+
+    let (content, _) = server.ask("site", "What is the fee for a probate response?").await;
+    assert!(
+        content.starts_with("Filing: Probate response; Online: $131; In person: $631") && content.len() < 300,
+        "{content}"
+    );
+    let (content, _) = server.ask("site", "How do I apply for a passport?").await;
+    assert!(steps.iter().zip(1..).all(|(step, number)| content.contains(&format!("{number}. {step}"))), "{content}");
+}
+
+#[tokio::test]
+async fn a_follow_up_is_understood_from_the_turns_before() {
+    let (server, _site) = court(&[]).await;
+    for (follow_up, expected) in [("and how much is it?", MARRIAGE), (JURY_QUESTION, JURY)] {
+        let messages = json!([
+            { "role": "developer", "content": "Be brief." },
+            { "role": "user", "content": "Who must come for a marriage license?" },
+            { "role": "assistant", "content": "Both partners." },
+            { "role": "user", "content": [{ "type": "text", "text": follow_up }] },
+        ]);
+        assert!(server.chat(json!({ "model": "site", "messages": messages })).await.0.starts_with(expected));
+    }
+}
+
+#[tokio::test]
+async fn a_bad_conversation_is_named() {
+    let server = Server::start().await;
+    for (messages, refusal) in [
+        (json!([]), "400 messages"),
+        (json!([{ "role": "system", "content": "Hello" }]), "400 messages"),
+        (json!([{ "role": "user", "content": [{ "type": "image_url" }] }]), "400 messages[0].content[0]"),
+        (json!([{ "role": "user", "content": "x".repeat(2001) }]), "400 messages[0].content"),
+        (json!([{ "role": "user", "content": "Hello" }]), "404 model"),
+    ] {
+        assert_eq!(server.refusal("POST", CHAT, json!({ "model": "site", "messages": messages })).await, refusal);
+    }
+}
+
+#[tokio::test]
+async fn a_key_past_its_daily_tokens_is_refused_everywhere() {
+    let (server, _site) = court(&[]).await;
+    let limited = server.key(&["--daily-tokens", "5"]).await;
+    limited.stream(Client::question("site", JURY_QUESTION)).await;
+    assert_eq!(limited.refusal("GET", "/v1/documents", Value::Null).await, "429 insufficient_quota");
+}

@@ -1,0 +1,20 @@
+//! The real binary, with the real models, through its sockets and its command line.
+//! `CITEWELL_TEST_DATABASE_URL` and `CITEWELL_TEST_BLOB_URL` run these on PostgreSQL and S3.
+
+mod bots;
+mod chat;
+mod commands;
+mod crawling;
+mod documents;
+mod durability;
+mod faults;
+mod guard;
+mod language_model;
+mod manual;
+mod mcp;
+mod refresh;
+mod render;
+mod requests;
+mod support;
+mod uploads;
+mod webhooks;

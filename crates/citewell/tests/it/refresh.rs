@@ -1,0 +1,151 @@
+use std::collections::BTreeMap;
+
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use crate::support::*;
+
+async fn refresh(server: &Server, site: &Site) -> Value {
+    server.crawl(json!({ "seed_urls": [site.url("/")], "refresh": true })).await
+}
+
+#[tokio::test]
+async fn the_text_decides_what_changed_and_a_304_still_leads_to_its_links() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    site.serve("/", html("Home", "<p>See <a href=/a>fees</a> and <a href=/b>hours</a>.</p>").header("etag", "\"1\""));
+    site.page("/a", JURY, &["/"]);
+    for _ in 0..2 {
+        server.crawl(json!({ "seed_urls": [site.url("/")] })).await;
+    }
+    let newest = column(&server.list("/v1/documents?limit=2").await, "id");
+    site.page("/a", JURY, &["/", "/b"]);
+    site.page("/b", MARRIAGE, &["/"]);
+    let job = refresh(&server, &site).await;
+    assert_eq!(column(&server.list("/v1/documents").await, "id")[1..], newest);
+    for (path, outcome, status) in [("", "unchanged", 304), ("/a", "unchanged", 200), ("/b", "indexed", 200)] {
+        let row = server.reported(&job, &site.url(path)).await;
+        assert_eq!((&row["outcome"], &row["http_status"]), (&json!(outcome), &json!(status)));
+    }
+}
+
+#[tokio::test]
+async fn a_search_during_a_refresh_sees_each_page_exactly_once() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let paths: Vec<_> = (0..8).map(|page| format!("/{page}")).collect();
+    let publish =
+        |fee| paths.iter().for_each(|path| site.page(path, &format!("Form {path} costs {fee} dollars."), &["/"]));
+    site.page("/", "Welcome.", &paths);
+    publish(43);
+    refresh(&server, &site).await;
+    publish(55);
+    let job = server.start_crawl(json!({ "seed_urls": [site.url("/")], "refresh": true })).await;
+    while server.get(&job).await["status"] == "processing" {
+        let mut urls = column(&server.search("form").await, "source_url");
+        urls.sort();
+        assert!(urls.len() == 9 && urls.is_sorted_by(|a, b| a < b), "{urls:?}");
+    }
+    assert!(!column(&server.search("form").await, "text").concat().contains("43"));
+}
+
+/// Between refreshes, pages are edited, added, moved, removed, unlinked and broken.
+#[tokio::test]
+async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {
+    let wall = Reply::new(
+        "text/html",
+        "<title>Just a moment...</title><p>Checking your browser before accessing this site.</p>",
+    );
+    let outages = [
+        Reply::status(500),
+        Reply::status(403),
+        Reply::status(200),
+        Reply::redirect(302, "/"),
+        Reply::new("application/pdf", "%PDF-1.7 no"),
+        wall,
+    ];
+    let story = async |seed| {
+        let (server, site, mut dice) = (Server::start().await, Site::start().await, StdRng::seed_from_u64(seed));
+        let (mut pages, mut expected) = (BTreeMap::<String, String>::new(), BTreeMap::new());
+        for round in 0..6 {
+            let mut links = Vec::new();
+            pages.insert(format!("/new-{round}"), String::new());
+            pages.insert(format!("/also-{round}"), String::new());
+            for (path, text) in pages.clone() {
+                let (fresh, is_new) =
+                    (format!("The fee is {} dollars.", dice.random_range(0..1_000_000)), text.is_empty());
+                let (path, text) = match dice.random_range(0..8) {
+                    _ if is_new => (path, fresh),
+                    0 => (path, fresh),
+                    1 => {
+                        site.serve(&path, Reply::redirect(301, &format!("{path}-moved")));
+                        pages.remove(&path).and(expected.remove(&path));
+                        (format!("{path}-moved"), text)
+                    }
+                    2 | 3 => {
+                        site.serve(&path, Reply::status([404, 410][round % 2]));
+                        pages.remove(&path).and(expected.remove(&path));
+                        continue;
+                    }
+                    4 | 5 => {
+                        site.serve(&path, outages[dice.random_range(0..outages.len())].clone());
+                        continue;
+                    }
+                    _ => (path, text),
+                };
+                site.page(&path, &text, &["/"]);
+                links.extend((is_new || dice.random_bool(0.5)).then(|| path.clone()));
+                pages.insert(path.clone(), text.clone());
+                expected.insert(path, text);
+            }
+            site.page("/", "Welcome to the court.", &links);
+            refresh(&server, &site).await;
+            let hits = server.search("fee").await;
+            let found = column(&hits, "source_url")
+                .into_iter()
+                .zip(column(&hits, "text"))
+                .filter(|(url, _)| *url != site.url(""));
+            let mut found: Vec<_> = found
+                .map(|(url, text)| (url.replace(&site.url(""), ""), text.lines().last().unwrap().to_owned()))
+                .collect();
+            found.sort();
+            assert_eq!(found, expected.clone().into_iter().collect::<Vec<_>>(), "seed {seed}, round {round}");
+        }
+    };
+    futures::future::join_all((0..4).map(story)).await;
+}
+
+#[tokio::test]
+async fn a_source_whose_site_has_vanished_holds_its_removals_and_calls_for_attention() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    site.graph("/ > /1 /2 /3 /4 /5 /6 /7 /8 /9");
+    site.serve("/hook", Reply::status(200));
+    server.post("/v1/webhooks", json!({ "url": site.url("/hook"), "events": ["source.needs_attention"] })).await;
+    let source = server
+        .post("/v1/sources", json!({ "namespace": "site", "seed_urls": [site.url("/")], "rate_limit_rps": 10 }))
+        .await;
+    let path = format!("/v1/sources/{}", source["id"].as_str().unwrap());
+    assert_eq!(server.refusal("POST", &format!("{path}/run"), Value::Null).await, "409 conflict");
+    server.finish(&format!("/v1/ingest/crawl/{}", source["last_crawl_job_id"].as_str().unwrap())).await;
+
+    (1..=9).for_each(|page| site.serve(&format!("/{page}"), Reply::status(404)));
+    server.post(&format!("{path}/run"), Value::Null).await;
+    let event: Value = serde_json::from_slice(&site.request("/hook", 0).await.body).unwrap();
+    assert_eq!(
+        (&event["data"]["source_id"], &event["data"]["needs_attention"]),
+        (&source["id"], &json!("removals_held"))
+    );
+    assert_eq!(
+        (&server.get(&path).await["needs_attention"], server.paths().await.len()),
+        (&json!("removals_held"), 10)
+    );
+    assert!(
+        server
+            .request("GET", "/metrics")
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+            .contains("sources_needing_attention 1\n")
+    );
+}
