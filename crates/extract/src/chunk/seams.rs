@@ -16,7 +16,7 @@ pub(super) enum Quality {
     /// Between two headings, which only a run of them longer than a chunk justifies.
     AmongHeadings,
     InShortList,
-    /// Between a list or table and the line that introduces it.
+    /// After a line that introduces a list or a table, or is a label or a question.
     AfterLeadIn,
     Sentence,
     /// A line within a paragraph or list item.
@@ -55,7 +55,7 @@ impl Layout {
         let last_body = blocks.iter().rposition(|block| !matches!(block.kind, Kind::Heading { .. }));
         for (index, block) in blocks.iter().enumerate() {
             let previous = index.checked_sub(1).map(|index| &blocks[index]);
-            let caption = previous.filter(|previous| is_caption(markdown, previous));
+            let caption = previous.filter(|previous| is_caption(previous));
             let quality = match (previous.map(|previous| previous.kind), block.kind) {
                 (None, _) => None,
                 (Some(Kind::Heading { .. }), Kind::Heading { .. }) => Some(Quality::AmongHeadings),
@@ -63,6 +63,9 @@ impl Layout {
                 (_, Kind::Heading { .. }) => (Some(index) < last_body).then_some(Quality::Section),
                 (Some(Kind::Paragraph), Kind::List) => Some(Quality::AfterLeadIn),
                 (_, Kind::Table) if caption.is_some() => Some(Quality::AfterLeadIn),
+                _ if caption.is_some_and(|label| !markdown[label.range.clone()].ends_with(['.', '!', '。'])) => {
+                    Some(Quality::AfterLeadIn)
+                }
                 _ => Some(Quality::Block),
             };
             layout.seams.extend(quality.map(|quality| Seam { at: block.range.start, quality }));
@@ -136,8 +139,8 @@ pub(super) fn fits(text: &str, limit: usize) -> bool {
     text.len() <= limit || text.chars().nth(limit).is_none()
 }
 
-fn is_caption(markdown: &str, block: &Block) -> bool {
-    block.kind == Kind::Paragraph && markdown[block.range.clone()].len() <= MAX_CAPTION
+fn is_caption(block: &Block) -> bool {
+    block.kind == Kind::Paragraph && block.range.len() <= MAX_CAPTION
 }
 
 fn is_separator(line: &str) -> bool {

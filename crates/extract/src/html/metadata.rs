@@ -2,10 +2,13 @@
 
 use super::dom::{Dom, Node};
 use super::email;
+use super::patterns::Patterns;
 use super::render::Renderer;
 
 /// Longer titles and link texts are cut to this many bytes.
 const MAX_LABEL: usize = 300;
+
+static PLACEHOLDER: Patterns = Patterns::new(&[r"^(?:untitled(?: document| page)?|new page \d+)$"]);
 
 /// An `a`, `area`, `frame` or `iframe`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,13 +62,19 @@ pub(super) fn refresh(dom: &Dom) -> Option<String> {
 pub(super) fn title(dom: &Dom, dropped: &[bool], renderer: &mut Renderer) -> Option<String> {
     let mut text_of = |node| Some(renderer.line(node)).filter(|text| !text.is_empty());
     let title = dom.root().walk(|node| node.tag() != "svg").find(|node| node.tag() == "title").and_then(&mut text_of);
-    let headings = dom.root().walk(|node| !dropped[node.id]).filter(|node| node.tag() == "h1");
+    let headings =
+        dom.root().walk(|node| !dropped[node.id]).filter(|&node| node.tag() == "h1" && !names_the_site(node));
     let mut headings = headings.take(3).filter_map(text_of);
-    let title = match title {
+    let title = match title.filter(|title| !PLACEHOLDER.matches(title)) {
         Some(title) => headings.find(|heading| leads(heading, &title)).unwrap_or(title),
         None => headings.next().or_else(|| meta(dom, "property", "og:title").map(|title| title.trim().to_owned()))?,
     };
     Some(shorten(title)).filter(|title| !title.is_empty())
+}
+
+fn names_the_site(heading: Node) -> bool {
+    let is_in = |tags: &[&str]| heading.ancestors().any(|outer| tags.contains(&outer.tag()));
+    is_in(&["header"]) && !is_in(&["main", "article"])
 }
 
 /// Whether `title` is `heading`, a separator, and something more.
@@ -75,11 +84,12 @@ fn leads(heading: &str, title: &str) -> bool {
     })
 }
 
+/// One in `<noscript>` is for browsers without scripts, which it sends to a page of advice.
 fn meta<'a>(dom: &'a Dom, key: &str, name: &str) -> Option<&'a str> {
     let is_wanted = |node: &Node| {
         node.tag() == "meta" && node.attribute(key).is_some_and(|value| value.trim().eq_ignore_ascii_case(name))
     };
-    dom.nodes().filter(is_wanted).find_map(|node| node.attribute("content"))
+    dom.root().walk(|node| node.tag() != "noscript").filter(is_wanted).find_map(|node| node.attribute("content"))
 }
 
 fn shorten(mut label: String) -> String {

@@ -6,6 +6,7 @@ mod furniture;
 mod grid;
 mod metadata;
 mod names;
+mod numbering;
 mod obstacle;
 mod patterns;
 mod render;
@@ -56,10 +57,11 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
 
     let mut renderer = Renderer::new(&dropped, &tabs);
     let body = renderer.markdown(Some(dom.root()).filter(|root| !dropped[root.id]));
+    let obstacle = obstacle::find(&dom, title.as_deref(), &body);
     // A page that only forwards to another is a redirect, whatever scripts it has.
-    let obstacle = obstacle::find(&dom, title.as_deref(), &body)
-        .filter(|&obstacle| obstacle == Obstacle::BotWall || refresh.is_none() || !body.is_empty());
-    let content = if obstacle.is_some() {
+    let forwards = refresh.is_some() && obstacle != Some(Obstacle::BotWall) && obstacle::only_forwards(&body);
+    let obstacle = obstacle.filter(|_| !forwards);
+    let content = if forwards || obstacle.is_some() {
         Extracted::default()
     } else {
         let salvaged = salvaged.into_iter().map(|nodes| renderer.markdown(nodes));

@@ -1,13 +1,17 @@
 //! Walks the elements that are kept, and says what each one means in Markdown.
 
+use std::iter;
+
 use super::dom::Node;
+use super::email;
+use super::grid::{self, Budget};
+use super::numbering::Numbering;
 use super::widgets::{self, Tabs};
 use super::writer::{Gap, Writer};
-use super::{email, grid};
 
 /// A heading with more nodes than this is one whose end tag is missing.
 const MAX_HEADING_NODES: usize = 60;
-
+/// The cells of a layout table read as one line up to this many nodes each, and as columns beyond.
 const MAX_INLINE_CELL_NODES: usize = 8;
 
 pub(super) struct Renderer<'a> {
@@ -19,19 +23,12 @@ pub(super) struct Renderer<'a> {
     level: usize,
     /// The numbering of the innermost list, if it is ordered.
     numbering: Option<Numbering>,
-    expansion_budget: usize,
+    budget: Budget,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(dropped: &'a [bool], tabs: &'a Tabs<'a>) -> Self {
-        Self {
-            dropped,
-            tabs,
-            writer: Writer::default(),
-            level: 1,
-            numbering: None,
-            expansion_budget: grid::EXPANSION_BUDGET,
-        }
+        Self { dropped, tabs, writer: Writer::default(), level: 1, numbering: None, budget: Budget::FULL }
     }
 
     /// The Markdown of `nodes`, each as a block of its own.
@@ -70,6 +67,10 @@ impl<'a> Renderer<'a> {
 
     fn node(&mut self, node: Node) {
         if self.dropped[node.id] {
+            // A struck item still has its number.
+            if let Some(numbering) = self.numbering.as_mut().filter(|_| node.tag() == "li") {
+                numbering.mark(node);
+            }
             self.writer.gap(if node.is_block() { Gap::Line } else { Gap::Edge });
         } else {
             self.kept(node);
@@ -81,20 +82,22 @@ impl<'a> Renderer<'a> {
             self.writer.text(text);
         } else if let Some(address) = email::hidden_address(node) {
             self.writer.text(&address);
-        } else if self.writer.is_one_line() || !self.structure(node) {
+        } else if self.writer.is_one_line() {
             self.flow(node);
-        }
-    }
-
-    /// Writes an element that needs lines of its own. Returns `false` if `node` is not one.
-    fn structure(&mut self, node: Node) -> bool {
-        if let Some(tab) = self.tabs.label_of(node) {
+        } else if let Some(tab) = self.tabs.label_of(node) {
             let outer = self.level;
             self.level = (outer + 1).min(6);
             self.heading(self.level, tab);
-            self.between(Gap::Block, node);
+            self.structure(node);
             self.level = outer;
-        } else if self.tabs.is_moved(node) {
+        } else {
+            self.structure(node);
+        }
+    }
+
+    /// Writes an element where it may have lines of its own.
+    fn structure(&mut self, node: Node) {
+        if self.tabs.is_moved(node) {
             self.writer.gap(Gap::Space);
         } else if let Some(level) = node.heading_level().filter(|_| node.span().len() <= MAX_HEADING_NODES) {
             self.heading(level, node);
@@ -105,10 +108,11 @@ impl<'a> Renderer<'a> {
             self.heading((self.level + 1).min(6), node);
         } else if node.tag() == "pre" {
             self.code(node);
+        } else if let Some(blocks) = self.table(node) {
+            blocks.iter().for_each(|block| self.writer.block(block));
         } else {
-            return node.tag() == "table" && grid::holds_data(node) && self.table(node);
+            self.flow(node);
         }
-        true
     }
 
     fn flow(&mut self, node: Node) {
@@ -130,16 +134,15 @@ impl<'a> Renderer<'a> {
                 self.children(node);
             }
             "dd" => self.between(Gap::Line, node),
-            // Short cells of a layout table read as one line, and long ones as columns.
             "td" | "th" if node.span().len() > MAX_INLINE_CELL_NODES => self.between(Gap::Block, node),
             "td" | "th" | "button" | "label" => self.between(Gap::Space, node),
             "sup" => {
                 // A footnote mark must not turn $25 into $251.
-                let text = self.line(node);
-                if self.writer.is_in_number() && text.starts_with(|c: char| c.is_ascii_digit()) {
+                let is_number = node.texts().next().is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+                if is_number && self.writer.is_in_number() {
                     self.writer.text("^");
                 }
-                self.writer.text(&text);
+                self.children(node);
             }
             _ if node.is_block() => self.between(Gap::Block, node),
             _ => self.children(node),
@@ -157,40 +160,22 @@ impl<'a> Renderer<'a> {
             if node.tag() == "br" || (node.is_block() && !code.ends_with('\n')) {
                 code.push('\n');
             }
-            code.extend(node.as_text().unwrap_or_default().split('\0'));
+            code.push_str(node.as_text().unwrap_or_default());
         }
         self.writer.code(&code);
     }
 
-    fn table(&mut self, table: Node) -> bool {
-        let mut budget = self.expansion_budget;
-        let blocks = grid::to_blocks(table, &mut budget, |cell| self.line(cell));
-        self.expansion_budget = budget;
-        blocks.map(|blocks| blocks.iter().for_each(|block| self.writer.block(block))).is_some()
+    /// The blocks of Markdown for `node` if it is a table of data.
+    fn table(&mut self, node: Node) -> Option<Vec<String>> {
+        if node.tag() != "table" || !grid::holds_data(node) {
+            return None;
+        }
+        let mut budget = self.budget;
+        let blocks = grid::to_blocks(node, &mut budget, |cell| {
+            let mut containers = iter::once(cell).chain(cell.ancestors()).take_while(|outer| outer.id != node.id);
+            if containers.any(|outer| self.dropped[outer.id]) { String::new() } else { self.line(cell) }
+        });
+        self.budget = budget;
+        blocks
     }
-}
-
-struct Numbering {
-    next: i64,
-    step: i64,
-}
-
-impl Numbering {
-    fn of(list: Node) -> Option<Self> {
-        (list.tag() == "ol").then(|| {
-            let reversed = list.attribute("reversed").is_some();
-            let first = if reversed { list.children().filter(|item| item.tag() == "li").count() as i64 } else { 1 };
-            Self { next: number(list, "start").unwrap_or(first), step: if reversed { -1 } else { 1 } }
-        })
-    }
-
-    fn mark(&mut self, item: Node) -> String {
-        let number = number(item, "value").unwrap_or(self.next);
-        self.next = number.saturating_add(self.step);
-        format!("{number}.")
-    }
-}
-
-fn number(node: Node, attribute: &str) -> Option<i64> {
-    node.attribute(attribute)?.trim().parse().ok()
 }

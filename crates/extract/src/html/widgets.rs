@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::dom::{Dom, Node};
 use super::names::{has_word, names};
+use super::patterns::Patterns;
 
 /// An element with more nodes, or more bytes of text, holds the answer as well as the question.
 const MAX_LABEL_NODES: usize = 30;
@@ -12,6 +13,11 @@ const MAX_LABEL_TEXT: usize = 280;
 const ACCORDIONS: [&str; 5] = ["accordion", "faq", "faqs", "collapsible", "expander"];
 const LABELS: [&str; 8] = ["question", "title", "header", "heading", "trigger", "button", "toggle", "label"];
 const PANELS: [&str; 5] = ["collapse", "panel", "content", "body", "answer"];
+
+/// A toggle that does not say what it opens.
+static COMMAND: Patterns = Patterns::new(&[
+    r"^\s*(?:(?:see|show|read|view|expand|collapse) (?:more|less|all)|more|menu|toggle navigation)\W*$",
+]);
 
 /// Whether the element is what a reader clicks to open the text after it.
 pub(super) fn is_question(node: Node) -> bool {
@@ -35,7 +41,9 @@ pub(super) fn is_question(node: Node) -> bool {
 fn is_one_label(node: Node) -> bool {
     let has_text = |node: &Node| node.texts().any(|text| !text.trim().is_empty());
     let paragraphs = node.subtree().filter(|inner| matches!(inner.tag(), "p" | "li" | "td")).filter(has_text);
-    paragraphs.count() < 2 && node.texts().map(|text| text.trim().len()).sum::<usize>() <= MAX_LABEL_TEXT
+    !node.texts().any(|text| COMMAND.matches(text))
+        && paragraphs.count() < 2
+        && node.texts().map(|text| text.trim().len()).sum::<usize>() <= MAX_LABEL_TEXT
 }
 
 fn toggles(node: Node<'_>) -> Option<&str> {

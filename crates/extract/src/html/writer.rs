@@ -91,7 +91,8 @@ impl Writer {
     pub fn heading(&mut self, level: usize, text: &str) {
         if !text.is_empty() {
             // A numbered item that opens with a heading keeps its number.
-            let number = self.marker.take().filter(|marker| marker != "-").map(|number| number + " ");
+            let number = self.marker.take().filter(|marker| marker != "-");
+            let number = number.map(|marker| format!("{} ", marker.trim_start_matches("- ")));
             self.block(&format!("{} {}{text}", "#".repeat(level), number.unwrap_or_default()));
         }
     }
@@ -147,9 +148,9 @@ impl Writer {
 }
 
 fn looks_like_two_words(last: char, first: char) -> bool {
-    let opens_amount = first.is_numeric() || matches!(first, '$' | '£' | '€');
     (first.is_uppercase() && (last.is_lowercase() || last.is_numeric() || ".:!?)".contains(last)))
-        || (opens_amount && last.is_lowercase())
+        || (first.is_numeric() && last.is_lowercase())
+        || (matches!(first, '$' | '£' | '€') && (last.is_lowercase() || last.is_numeric()))
 }
 
 fn is_syntax(word: &str) -> bool {

@@ -19,6 +19,15 @@ enum Data {
     Text(StrTendril),
 }
 
+impl Data {
+    fn tag(&self) -> &str {
+        match self {
+            Self::Element { tag, .. } => tag,
+            Self::Text(_) => "",
+        }
+    }
+}
+
 struct Entry {
     data: Data,
     parent: Option<usize>,
@@ -65,10 +74,7 @@ impl<'a> Node<'a> {
 
     /// The element's name in lower case. Empty for text.
     pub fn tag(self) -> &'a str {
-        match &self.entry().data {
-            Data::Element { tag, .. } => tag,
-            Data::Text(_) => "",
-        }
+        self.entry().data.tag()
     }
 
     pub fn as_text(self) -> Option<&'a str> {

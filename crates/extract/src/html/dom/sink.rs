@@ -15,9 +15,13 @@ const MAX_NESTING: u32 = 5_000;
 /// Bounds those searches over a whole page, at about a second.
 const MAX_STEPS: u64 = 400_000_000;
 /// Bounds memory: a few bytes of misnested markup can ask for many elements.
-const MAX_NODES: usize = 4_000_000;
-/// Deeper elements, which come of tags that a template never closes, are laid side by side at this depth.
-const MAX_DEPTH: usize = 200;
+const MAX_NODES: usize = 3_000_000;
+/// What it costs, in steps, to compare a new formatting element with one that is open. The sink is not told of these.
+const FORMATTING_STEPS: u64 = 20;
+/// Deeper wrappers, which come of tags that a template never closes, are laid side by side at this depth.
+const MAX_WRAPPER_DEPTH: usize = 150;
+/// The same for all other elements.
+const MAX_DEPTH: usize = 250;
 
 #[derive(Clone)]
 pub(super) struct Handle {
@@ -29,6 +33,8 @@ struct Linked {
     data: Data,
     /// As of the last insertion: a repair may have moved an ancestor since.
     depth: u32,
+    /// How many of the node and its ancestors are formatting elements, likewise.
+    formatting: u32,
     parent: Option<u32>,
     previous: Option<u32>,
     next: Option<u32>,
@@ -40,6 +46,8 @@ struct Linked {
 struct Tree {
     nodes: Vec<Linked>,
     deepest: u32,
+    /// How often the tree builder has had to compare two formatting elements, at most.
+    comparisons: u64,
 }
 
 impl Tree {
@@ -48,8 +56,16 @@ impl Tree {
     }
 
     fn create(&mut self, data: Data) -> u32 {
-        let node =
-            Linked { data, depth: 0, parent: None, previous: None, next: None, first_child: None, last_child: None };
+        let node = Linked {
+            data,
+            depth: 0,
+            formatting: 0,
+            parent: None,
+            previous: None,
+            next: None,
+            first_child: None,
+            last_child: None,
+        };
         self.nodes.push(node);
         self.nodes.len() as u32 - 1
     }
@@ -85,9 +101,12 @@ impl Tree {
         let previous = self.before(parent, next);
         self.join(parent, previous, Some(id));
         self.join(parent, Some(id), next);
-        let depth = self.at(parent).depth + 1;
-        (self.at(id).parent, self.at(id).depth) = (Some(parent), depth);
-        self.deepest = self.deepest.max(depth);
+        let Linked { depth, formatting, .. } = *self.at(parent);
+        let node = self.at(id);
+        let is_formatting = is_formatting(node.data.tag());
+        (node.parent, node.depth, node.formatting) = (Some(parent), depth + 1, formatting + u32::from(is_formatting));
+        self.deepest = self.deepest.max(depth + 1);
+        self.comparisons += if is_formatting { formatting.into() } else { 0 };
     }
 
     fn insert(&mut self, parent: u32, child: NodeOrText<Handle>, next: Option<u32>) {
@@ -115,7 +134,9 @@ impl Tree {
             if let Some(child) = node.first_child {
                 let last_child = node.last_child;
                 let only_text = last_child == Some(child) && matches!(self.at(child).data, Data::Text(_));
-                let nests = depth < MAX_DEPTH || only_text;
+                let is_wrapper =
+                    matches!(data.tag(), "div" | "span" | "section" | "center" | "font" | "b" | "i" | "strong" | "em");
+                let nests = only_text || depth < if is_wrapper { MAX_WRAPPER_DEPTH } else { MAX_DEPTH };
                 pending.push(if nests { (child, Some(entries.len()), depth + 1) } else { (child, parent, depth) });
             }
             entries.push(Entry { data, parent, end: entries.len() + 1 });
@@ -127,6 +148,11 @@ impl Tree {
         }
         Dom { entries }
     }
+}
+
+/// The elements that the tree builder reopens after a missing end tag, but for `<a>`, which never nests.
+fn is_formatting(tag: &str) -> bool {
+    matches!(tag, "b" | "big" | "code" | "em" | "font" | "i" | "s" | "small" | "strike" | "strong" | "tt" | "u")
 }
 
 pub(super) struct Sink {
@@ -148,7 +174,7 @@ impl Sink {
             format!("its elements are nested more than {MAX_NESTING} deep")
         } else if tree.nodes.len() > MAX_NODES {
             format!("it has more than {MAX_NODES} elements and runs of text")
-        } else if self.steps.get() > MAX_STEPS {
+        } else if self.steps.get() + tree.comparisons * FORMATTING_STEPS > MAX_STEPS {
             "too many of its elements are deeply nested".to_owned()
         } else {
             return Ok(());

@@ -60,6 +60,9 @@ impl<'a> Tokens<'a> {
     }
 
     fn flush_text(&mut self) {
+        if self.text.contains(&0) {
+            self.text.retain(|&byte| byte != 0);
+        }
         if !self.text.is_empty() {
             self.send(Token::CharacterTokens(tendril(&self.text)));
             self.text.clear();

@@ -17,7 +17,8 @@ static SCREEN_READER_CLASS: Patterns = Patterns::new(&[r"(?:^|\s)[\w-]*(?:sr-onl
 /// What `<noscript>` holds is the content where the page has little else, and otherwise a plea to enable scripts.
 pub(super) fn script_fallbacks(page: &mut Remainder) {
     page.remove(|page, node| {
-        (node.tag() == "noscript" && share(page.of(node).text, page.total().text) < 0.5).then_some(Worth::Contact)
+        (node.tag() == "noscript" && share(page.of(node).unlinked(), page.total().unlinked()) < 0.5)
+            .then_some(Worth::Contact)
     });
 }
 

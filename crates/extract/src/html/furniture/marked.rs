@@ -67,7 +67,7 @@ fn judge(page: &Remainder, node: Node, mark: Mark, basis: Basis) -> Option<Worth
         // A card's footer may hold its fee, which means nothing elsewhere.
         Mark::Footer if is_in_content(node) && measure.text < 2 * SUBSTANTIAL => (is_linked, Worth::Terms),
         Mark::Footer => (is_linked || !is_all_there_is, Worth::Fees),
-        Mark::Extra => (!is_bulk && measure.header_cells == 0, Worth::Fees),
+        Mark::Extra => (!is_bulk && measure.header_cells == 0 && node.tag() != "td", Worth::Fees),
         Mark::Dialog | Mark::Noise if is_about_cookies(page, node) => (true, Worth::Nothing),
         Mark::Dialog => (!is_all_there_is && (is_declared || !is_bulk), Worth::Fees),
         Mark::Noise => (!is_all_there_is, Worth::Nothing),

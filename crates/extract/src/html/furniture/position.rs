@@ -7,6 +7,8 @@ use crate::html::dom::Node;
 
 /// A page of nothing but links is a menu up to this many bytes, and a directory beyond.
 const MAX_MENU: u32 = 1000;
+/// More unlinked text than this before the title, in bytes, is content.
+const MAX_PREAMBLE: u32 = 400;
 
 /// Trusts `<main>` if it does hold most of the text.
 pub(super) fn outside_main(page: &mut Remainder) {
@@ -42,8 +44,10 @@ pub(super) fn before_title(page: &mut Remainder) {
     let is_title = |&node: &Node| node.tag() == "h1" && page.of(node).titles > 0;
     let Some(title) = page.within(page.root).find(is_title) else { return };
     let before = page.within(page.root).take_while(|node| node.id < title.id).filter(|node| node.as_text().is_some());
-    let (text, prose) = before.map(|node| page.of(node)).fold((0, 0), |sum, run| (sum.0 + run.text, sum.1 + run.prose));
-    if share(text, page.total().text) < 0.6 && share(prose, page.total().prose) < 0.1 {
+    let is_linked = |run: &Node| run.parent().is_some_and(|parent| page.of(parent).unlinked() == 0);
+    let (links, others): (Vec<Node>, Vec<Node>) = before.partition(is_linked);
+    let size = |runs: &[Node]| runs.iter().map(|&run| page.of(run).text).sum::<u32>();
+    if size(&others) <= MAX_PREAMBLE && share(size(&links) + size(&others), page.total().text) < 0.6 {
         page.remove(|page, node| {
             let measure = page.of(node);
             let is_content = measure.is_prose() || measure.header_cells > 0;

@@ -1,0 +1,63 @@
+//! Tables of data, written so that each amount stands in one row with its labels and under its own header.
+
+mod groups;
+mod spans;
+
+use super::dom::Node;
+
+/// A table without headers is layout if it has only a few rows and one cell holds this many blocks or lines.
+const COLUMN_OF_TEXT: usize = 12;
+const FEW_ROWS: usize = 4;
+
+/// How many more bytes the spans and repeated headers of a page may add to it.
+#[derive(Clone, Copy)]
+pub(super) struct Budget(usize);
+
+impl Budget {
+    pub const FULL: Self = Self(16 << 20);
+
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        self.0 = self.0.checked_sub(bytes)?;
+        Some(())
+    }
+
+    /// What a cell costs: its text and its borders.
+    fn cost(text: &str) -> usize {
+        text.len() + 8
+    }
+}
+
+/// Whether a table relates its cells, rather than arranging the page.
+pub(super) fn holds_data(table: Node) -> bool {
+    let wide_rows = rows(table).filter(|&row| cells(row).nth(1).is_some()).count();
+    let mut inside = table.subtree().skip(1);
+    if rows(table).flat_map(cells).any(|cell| cell.tag() == "th") {
+        return wide_rows > 0 && !inside.any(|node| node.tag() == "table" && rows(node).nth(2).is_some());
+    }
+    let blocks = |cell: Node| cell.subtree().filter(|node| matches!(node.tag(), "p" | "br" | "li" | "div")).count();
+    wide_rows > 1
+        && !matches!(table.attribute("role"), Some("presentation" | "none"))
+        && !inside.any(|node| matches!(node.tag(), "table" | "h1" | "h2" | "pre"))
+        && (wide_rows > FEW_ROWS || rows(table).flat_map(cells).all(|cell| blocks(cell) < COLUMN_OF_TEXT))
+}
+
+/// The blocks of Markdown for a table, some of them empty, or `None` if it is too wide or over `budget`.
+pub(super) fn to_blocks(
+    table: Node,
+    budget: &mut Budget,
+    mut text_of: impl FnMut(Node) -> String,
+) -> Option<Vec<String>> {
+    let caption = table.children().find(|child| child.tag() == "caption").map(&mut text_of).unwrap_or_default();
+    let grid = spans::expand(table, budget, text_of)?;
+    groups::write(&grid, caption, budget)
+}
+
+/// The table's own rows, with the footer's last.
+fn rows(table: Node) -> impl Iterator<Item = Node> {
+    let sections = |footer| table.children().filter(move |section| (section.tag() == "tfoot") == footer);
+    sections(false).chain(sections(true)).flat_map(Node::children).filter(|row| row.tag() == "tr")
+}
+
+fn cells(row: Node) -> impl Iterator<Item = Node> {
+    row.children().filter(|cell| matches!(cell.tag(), "td" | "th"))
+}
