@@ -100,7 +100,7 @@ fn is_shell(dom: &Dom) -> bool {
 }
 
 fn is_mount(node: Node) -> bool {
-    const NAMES: [&str; 6] = ["root", "app", "next", "nuxt", "gatsby", "content"];
+    const NAMES: [&str; 7] = ["root", "app", "main", "next", "nuxt", "gatsby", "content"];
     let is_named = matches!(node.tag(), "main" | "app-root") || names(node).any(|name| has_word(name, &NAMES));
     is_named && (node.is_block() || node.tag() == "app-root") && !node.subtree().take(50).any(shows_something)
 }

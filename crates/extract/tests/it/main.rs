@@ -1,3 +1,5 @@
 //! The crate through its public interface.
 
+mod chunks;
 mod files;
+mod html;

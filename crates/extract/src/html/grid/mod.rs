@@ -47,7 +47,8 @@ pub(super) fn to_blocks(
     budget: &mut Budget,
     mut text_of: impl FnMut(Node) -> String,
 ) -> Option<Vec<String>> {
-    let caption = table.children().find(|child| child.tag() == "caption").map(&mut text_of).unwrap_or_default();
+    let captions = table.children().filter(|child| child.tag() == "caption").map(&mut text_of);
+    let caption = captions.filter(|caption| !caption.is_empty()).collect::<Vec<_>>().join(" ");
     let grid = spans::expand(table, budget, text_of)?;
     groups::write(&grid, caption, budget)
 }

@@ -1,0 +1,67 @@
+use citewell_extract::html;
+
+use super::{PROSE, read};
+
+#[test]
+fn links_come_from_the_whole_page_in_order() {
+    let page = read(
+        "<base href=/archive/><link href=/style><nav><A HREF='/a?x=1&amp;y=2'>Fee <b>list</b></A></nav><a name=top></a>\
+         <map><area href=/b alt=Floor></map><iframe src=/c></iframe><!-- <a href=/old> --><a href=/d><img src=/e alt=Seal></a>",
+    );
+    let links: Vec<_> = page.links.iter().map(|link| (&*link.href, &*link.text)).collect();
+    assert_eq!(links, [("/a?x=1&y=2", "Fee list"), ("/b", "Floor"), ("/c", ""), ("/d", "Seal")]);
+    assert_eq!(page.base.as_deref(), Some("/archive/"));
+    assert_eq!(read("<frameset><frame src=/frame></frameset>").links[0].href, "/frame");
+}
+
+#[test]
+fn a_refresh_gives_its_target() {
+    for (content, target) in
+        [("0; URL=/a", Some("/a")), ("5,url = '/a b'", Some("/a b")), ("0;/a?b=c", Some("/a?b=c")), ("30", None)]
+    {
+        assert_eq!(read(&format!("<meta http-equiv=Refresh content=\"{content}\">")).refresh.as_deref(), target);
+    }
+    assert_eq!(read("<noscript><meta http-equiv=refresh content='0;url=/advice'></noscript>").refresh, None);
+}
+
+#[test]
+fn a_page_that_only_forwards_has_no_text() {
+    let head = "<meta http-equiv=refresh content='0;url=/new'><script src=/a.js></script>";
+    for body in ["", "If you are not redirected, <a href=/new>click here</a>."] {
+        let page = read(&format!("{head}{body}"));
+        assert_eq!((page.content.parts, page.obstacle), (vec![], None));
+    }
+    assert_eq!(read(&format!("{head}{PROSE}")).content.text(), PROSE);
+}
+
+#[test]
+fn the_title_names_the_page() {
+    for page in [
+        "<title>Jury duty</title><h1>County court</h1>",
+        "<title>Jury duty | County court</title><h1>Jury duty</h1>",
+        "<title>Untitled Document</title><h1>Jury duty</h1>",
+        "<svg><title>Seal</title></svg><h1>Jury\n duty</h1>",
+    ] {
+        assert_eq!(read(page).content.title.as_deref(), Some("Jury duty"), "{page}");
+    }
+}
+
+#[test]
+fn bytes_are_decoded_as_a_browser_would() {
+    let expected = "Pregunte por el señor Muñoz en la recepción.";
+    let (legacy, ..) = encoding_rs::WINDOWS_1252.encode(expected);
+    let utf16: Vec<u8> = format!("\u{feff}{expected}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(&str, &[u8], Option<&str>); 7] = [
+        ("", &legacy, Some("windows-1252")),
+        ("<meta charset=windows-1252>", &legacy, None),
+        ("<meta http-equiv=Content-Type content='text/html; charset=iso-8859-1'>", &legacy, Some("nonsense")),
+        ("", &legacy, None),
+        ("<meta charset=windows-1252>", expected.as_bytes(), Some("utf-8")),
+        ("<meta charset=utf-16>", expected.as_bytes(), None),
+        ("", &utf16, Some("utf-8")),
+    ];
+    for (head, body, charset) in cases {
+        let page = html::read(&[head.as_bytes(), body].concat(), charset).unwrap();
+        assert_eq!(page.content.text(), expected, "{head} {charset:?}");
+    }
+}
