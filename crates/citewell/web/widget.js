@@ -324,12 +324,18 @@
     follow();
   }
 
-  async function open() {
+  const smallScreen = matchMedia(SMALL_SCREEN);
+
+  function showPanel() {
     // Where the panel covers the page, the keyboard must not wander behind it.
-    if (matchMedia(SMALL_SCREEN).matches) panel.showModal();
+    if (smallScreen.matches) panel.showModal();
     else panel.show();
     launcher.hidden = true;
     input.focus();
+  }
+
+  async function open() {
+    showPanel();
     // The first time, the greeting comes too late to be read as the dialog's description.
     const welcome = !bot && (await greet());
     if (welcome && !log.querySelector(".asked")) announce(welcome);
@@ -337,7 +343,14 @@
 
   launcher.addEventListener("click", open);
   closer.addEventListener("click", () => panel.close());
+  // Zooming in makes the screen small, and a dialog becomes modal only by being opened again.
+  smallScreen.addEventListener("change", () => {
+    if (!panel.open) return;
+    panel.close();
+    showPanel();
+  });
   panel.addEventListener("close", () => {
+    if (panel.open) return;
     launcher.hidden = false;
     launcher.focus();
   });

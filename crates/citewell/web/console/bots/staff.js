@@ -85,5 +85,6 @@ export function staffTab(bot, { query }) {
 
   const none = empty("No staff answers yet", "Write one for a closure, or for a question that needs exact words.");
   const list = bot.staff_answers.length ? h("ul", { class: "divided" }, bot.staff_answers.map(item)) : none;
-  return [slot, card("Staff answers", hint("They come before any search, and are given word for word."), list)];
+  const existing = card("Staff answers", hint("They come before any search, and are given word for word."), list);
+  return bot.staff_answers.length && !query.has("question") ? [existing, slot] : [slot, existing];
 }

@@ -27,8 +27,8 @@ export async function blockPage(namespace, pattern) {
 /** @param {Values} values */
 async function add(values) {
   const typed = values.text("pattern");
-  // Without its scheme, an address would match nothing.
-  const pattern = /^[/*]|:\/\//.test(typed) ? typed : typed.includes("*") ? `*://${typed}` : typedUrl(typed).href;
+  // The server strips fragments and tracking parameters only from an address that has its scheme.
+  const pattern = typed.startsWith("/") || typed.includes("*") ? typed : typedUrl(typed).href;
   if (await blockPage(values.text("namespace"), pattern)) go();
 }
 

@@ -10,7 +10,8 @@ import { card, empty, heading, linkButton, row, rowButton } from "../lib/ui.js";
 import { stateBadge } from "../sites/status.js";
 import { DOCUMENT_STATES, deleteDocument, documentName } from "./document.js";
 
-const FILTERS = ["contains", "namespace", "status", "source_type"];
+// `words` is the API's `contains`. A control of that name would hide its form's own `contains` method.
+const FILTERS = ["words", "namespace", "status", "source_type"];
 const KINDS = [
   ["", "Any"],
   ["crawl", "From a website"],
@@ -39,21 +40,22 @@ const documentTable = (documents) =>
 export async function documentsPage({ query }) {
   const chosen = Object.fromEntries(FILTERS.map((name) => [name, query.get(name) ?? ""]));
   const list = pagedList("/v1/documents", documentTable, nothing);
-  const [collections] = await Promise.all([collectionNames(), list.load(chosen)]);
+  const load = (/** @type {Query} */ { words, ...others }) => list.load({ ...others, contains: words });
+  const [collections] = await Promise.all([collectionNames(), load(chosen)]);
 
   /** @param {Values} values */
   function filter(values) {
     const filters = Object.fromEntries(FILTERS.map((name) => [name, values.text(name)]));
     // In the address, so that the Back button returns from a document to the same list.
     history.replaceState(null, "", `#/documents?${new URLSearchParams(filters)}`);
-    return list.load(filters);
+    return load(filters);
   }
 
   const states = Object.entries(DOCUMENT_STATES).map(([state, [, label]]) => [state, label]);
   const filters = inlineForm(
     "Filter",
     filter,
-    input("Title or address", { name: "contains", type: "search", value: chosen.contains }),
+    input("Title or address", { name: "words", type: "search", value: chosen.words }),
     select("Collection", "namespace", [["", "Any"], ...collections.map((name) => [name])], chosen.namespace),
     select("State", "status", [["", "Any"], ...states], chosen.status),
     select("Kind", "source_type", KINDS, chosen.source_type),
