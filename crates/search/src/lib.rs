@@ -1,9 +1,8 @@
-//! One namespace's search index: BM25 and vectors, fused by rank. Knows nothing of HTTP or the database.
+//! One namespace's search index: BM25 and vectors, fused into one score. Knows nothing of HTTP or the database.
 //!
 //! The index is a cache. It records how far into its namespace's history it has come, in the same commit as its
 //! content, and can always be thrown away and fed again.
 
-mod fusion;
 mod index;
 mod search;
 mod vector;

@@ -1,18 +1,22 @@
 //! Searching one moment of an index.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tantivy::collector::TopDocs;
 use tantivy::query::BooleanQuery;
 use tantivy::schema::Value;
-use tantivy::{DocAddress, SegmentReader, TantivyDocument, Term};
+use tantivy::{SegmentReader, TantivyDocument, Term};
 
 use crate::index::{DIGEST, NUMBER, VECTOR, WORDS};
-use crate::{Error, Position, Vector, fusion, terms};
+use crate::{Error, Position, Vector, terms};
 
-/// How deep each of the two rankings goes before they are fused.
-const DEPTH: usize = 60;
+/// How many candidates a search returns.
+const DEPTH: usize = 50;
+/// How many chunks get a score for their words. It is far above [`DEPTH`], since a footer can be on every page.
+const WORD_DEPTH: usize = 1000;
+/// What a chunk that has each term of the question once gains over its cosine.
+const WORD_WEIGHT: f32 = 0.25;
 
 /// A chunk that may answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,42 +66,18 @@ impl Searcher {
         self.position
     }
 
-    /// Distinct passages that match the question by words or by meaning, best first.
+    /// Distinct passages that match the question by meaning and by words, best first. Every vector is compared.
     pub fn search(&self, question: &str, vector: &Vector) -> Result<Vec<Candidate>, Error> {
-        let (known_share, by_words) = self.by_words(question)?;
-        Ok(fusion::fuse([(fusion::word_weight(known_share), by_words), (1.0, self.by_meaning(vector))]))
-    }
-
-    fn candidate(&self, address: DocAddress, score: f32) -> Candidate {
-        let (columns, at) = (&self.columns[address.segment_ord as usize], address.doc_id as usize);
-        Candidate { number: columns.numbers[at], digest: columns.digests[at], score }
-    }
-
-    fn by_words(&self, question: &str) -> Result<(f32, Vec<Candidate>), Error> {
-        let terms: Vec<Term> = terms(question).iter().map(|term| Term::from_field_text(WORDS, term)).collect();
-        let mut known = 0;
-        for term in &terms {
-            known += usize::from(self.words.doc_freq(term)? > 0);
-        }
-        if known == 0 {
-            return Ok((0.0, Vec::new()));
-        }
-        let known_share = known as f32 / terms.len() as f32;
-        // Deeper than is kept, since a footer can repeat on every page.
-        let top = TopDocs::with_limit(8 * DEPTH).order_by_score();
-        let hits = self.words.search(&BooleanQuery::new_multiterms_query(terms), &top)?;
-        let mut hits = hits.into_iter().map(|(score, address)| self.candidate(address, score)).collect();
-        keep_best(&mut hits);
-        Ok((known_share, hits))
-    }
-
-    /// The nearest distinct passages, by an exact scan.
-    pub fn by_meaning(&self, vector: &Vector) -> Vec<Candidate> {
+        let mut word_scores = self.word_scores(question)?;
         let (mut best, mut floor) = (Vec::new(), f32::MIN);
         for (ordinal, (segment, columns)) in (0..).zip(self.words.segment_readers().iter().zip(&self.columns)) {
-            for (id, score) in (0..).zip(vector.scan(&columns.vectors)) {
-                if score >= floor && !segment.is_deleted(id) {
-                    best.push(self.candidate(DocAddress::new(ordinal, id), score));
+            let mut scores = vector.scan(&columns.vectors);
+            for (id, gain) in word_scores.remove(&ordinal).unwrap_or_default() {
+                scores[id] += gain;
+            }
+            for (id, score) in scores.into_iter().enumerate() {
+                if score >= floor && !segment.is_deleted(id as u32) {
+                    best.push(Candidate { number: columns.numbers[id], digest: columns.digests[id], score });
                 }
                 if best.len() == 8 * DEPTH {
                     keep_best(&mut best);
@@ -106,8 +86,31 @@ impl Searcher {
             }
         }
         keep_best(&mut best);
-        best
+        Ok(best)
     }
+
+    /// BM25 by segment, as a share of what a full match would score. A term that the namespace lacks is as rare as
+    /// can be, so a question in another language than the pages gains little from the few words that match by chance.
+    fn word_scores(&self, question: &str) -> Result<HashMap<u32, Vec<(usize, f32)>>, Error> {
+        let terms: Vec<Term> = terms(question).iter().map(|term| Term::from_field_text(WORDS, term)).collect();
+        let (chunks, mut full_match) = (self.columns.iter().map(|columns| columns.numbers.len()).sum(), 0.0);
+        for term in &terms {
+            full_match += rarity(self.words.doc_freq(term)?, chunks);
+        }
+        let (query, mut scores) = (BooleanQuery::new_multiterms_query(terms), HashMap::<_, Vec<_>>::new());
+        for (bm25, address) in self.words.search(&query, &TopDocs::with_limit(WORD_DEPTH).order_by_score())? {
+            scores
+                .entry(address.segment_ord)
+                .or_default()
+                .push((address.doc_id as usize, WORD_WEIGHT * bm25 / full_match));
+        }
+        Ok(scores)
+    }
+}
+
+/// BM25's inverse document frequency.
+fn rarity(with_term: u64, chunks: usize) -> f32 {
+    ((chunks as f32 + 1.0) / (with_term as f32 + 0.5)).ln()
 }
 
 /// Ties go to the newer chunk, so that the order does not depend on how the index is laid out.

@@ -22,7 +22,7 @@ fn files(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> {
 fn court(folder: &Path) -> Index {
     let index = Index::open(folder).unwrap();
     let mut update = index.update().unwrap();
-    add(&mut update, 0, 0, "Zzyzx filing fees", [0.6, 0.8]);
+    add(&mut update, 0, 0, "Zzyzx filing fees", [0.96, 0.28]);
     add(&mut update, 1, 1, "Parking", [1.0, 0.0]);
     add(&mut update, 2, 1, "Parking", [1.0, 0.0]);
     update.commit(Position { version: 1, next_chunk: 3 }).unwrap();

@@ -23,7 +23,7 @@ const MAX_TRIES: usize = 5;
 pub struct Hit {
     pub namespace: NamespaceId,
     pub passage: Passage,
-    /// The reranker's logit, or else the fused rank score. Higher is better.
+    /// The reranker's logit, or else the index's score. Higher is better.
     pub score: f32,
 }
 

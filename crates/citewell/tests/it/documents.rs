@@ -34,17 +34,7 @@ async fn search_finds_by_meaning_and_across_languages_and_puts_repeats_last() {
         let hits = server.post("/v1/search", json!({ "namespace": "site", "query": query })).await["data"].take();
         assert_eq!(column(&hits, "title"), ["Marriage licenses", "Jury duty", "Marriage licenses"]);
     }
-    assert!(
-        server
-            .request("GET", "/metrics")
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-            .contains("chunks_embedded_total 2\n")
-    );
+    assert_eq!(server.metric("chunks_embedded_total").await, 2);
 }
 
 #[tokio::test]

@@ -30,17 +30,7 @@ async fn a_damaged_or_missing_index_is_rebuilt_without_embedding() {
     }
     server.restart(Signal::KILL).await;
     assert_eq!(server.search(JURY_QUESTION).await, before);
-    assert!(
-        server
-            .request("GET", "/metrics")
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-            .contains("chunks_embedded_total 0\n")
-    );
+    assert_eq!(server.metric("chunks_embedded_total").await, 0);
 }
 
 /// `format-1/` holds a data folder and a backup that the first release wrote. Neither may ever be made anew.

@@ -179,9 +179,7 @@ async fn nothing_is_lost_or_doubled_by_kills_and_outages() {
         // Work that is in hand at five crashes in a row is rightly given up, so it gets a rest before that.
         if round % 4 == 3 {
             let client = Client::new(&nodes[0].1.url, &key);
-            let metrics = async || client.request("GET", "/metrics").send().await.ok()?.text().await.ok();
-            eventually("a lull", async || metrics().await.filter(|metrics| metrics.contains("jobs_unfinished 0\n")))
-                .await;
+            eventually("a lull", async || (client.metric("jobs_unfinished").await == 0).then_some(())).await;
         }
     }
     for (_, node) in &nodes {

@@ -137,15 +137,5 @@ async fn a_source_whose_site_has_vanished_holds_its_removals_and_calls_for_atten
         (&server.get(&path).await["needs_attention"], server.paths().await.len()),
         (&json!("removals_held"), 10)
     );
-    assert!(
-        server
-            .request("GET", "/metrics")
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-            .contains("sources_needing_attention 1\n")
-    );
+    assert_eq!(server.metric("sources_needing_attention").await, 1);
 }

@@ -1,4 +1,3 @@
-use reqwest::multipart::{Form, Part};
 use reqwest::{Method, RequestBuilder};
 
 use super::{Value, eventually, json};
@@ -89,6 +88,13 @@ impl Client {
         self.finish(&self.start_crawl(fields).await).await
     }
 
+    /// The value of a metric that has no labels.
+    pub async fn metric(&self, name: &str) -> u64 {
+        let text = self.request("GET", "/metrics").send().await.unwrap().text().await.unwrap();
+        let value = text.lines().find_map(|line| line.strip_prefix(&format!("citewell_{name} ")));
+        value.unwrap_or_else(|| panic!("{text}")).parse().unwrap()
+    }
+
     /// The row of a crawl's report for one URL.
     pub async fn reported(&self, job: &Value, url: &str) -> Value {
         let rows = self.list(&format!("/v1/ingest/crawl/{}/pages", job["crawl_job_id"].as_str().unwrap())).await;
@@ -101,10 +107,17 @@ impl Client {
     }
 
     pub fn send_files(&self, files: &[(&str, &[u8])]) -> RequestBuilder {
-        let parts = files.iter().map(|(name, content)| Part::bytes(content.to_vec()).file_name(name.to_string()));
-        let form = parts
-            .fold(Form::new().percent_encode_noop().text("namespace", "site"), |form, part| form.part("files", part));
-        self.request("POST", "/v1/ingest/files").multipart(form)
+        const FIELD: &str = "--citewell-boundary\r\nContent-Disposition: form-data; name=";
+        let mut body = format!("{FIELD}\"namespace\"\r\n\r\nsite\r\n").into_bytes();
+        for (name, content) in files {
+            body.extend(
+                [format!("{FIELD}\"files\"; filename=\"{name}\"\r\n\r\n").as_bytes(), content, b"\r\n"].concat(),
+            );
+        }
+        body.extend(b"--citewell-boundary--\r\n");
+        self.request("POST", "/v1/ingest/files")
+            .header("content-type", "multipart/form-data; boundary=citewell-boundary")
+            .body(body)
     }
 
     pub async fn upload(&self, files: &[(&str, &[u8])]) -> Value {

@@ -44,9 +44,13 @@ impl Node {
         Self { url: url.await, process, log }
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.id().unwrap()
+    }
+
     /// Sends a signal, and returns whether the process then ended in good order.
     pub async fn stop(&mut self, signal: Signal) -> bool {
-        kill_process(Pid::from_raw(self.process.id().unwrap() as i32).unwrap(), signal).unwrap();
+        kill_process(Pid::from_raw(self.id() as i32).unwrap(), signal).unwrap();
         self.process.wait().await.unwrap().success()
     }
 
