@@ -14,6 +14,7 @@ mod ingest;
 mod metrics;
 mod models;
 mod search;
+mod text;
 mod upkeep;
 mod webhooks;
 

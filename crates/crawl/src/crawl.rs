@@ -10,9 +10,7 @@ use crate::fetch::Fetcher;
 use crate::frontier::Frontier;
 use crate::render::Session;
 use crate::visit::{Site, Visit};
-use crate::{
-    Answer, Content, Entry, Fetched, GuardedClient, Met, Reader, Renderer, Settings, Skip, State, Target, sitemap,
-};
+use crate::{Answer, Entry, Fetched, GuardedClient, Met, Reader, Renderer, Settings, Skip, State, Target, sitemap};
 
 /// How many visits may run ahead of the one that is reported next. Each holds its page in memory.
 const WINDOW: usize = 8;
@@ -39,10 +37,10 @@ pub struct Step {
     pub answer: Option<(Entry, u16, Answer)>,
     /// URLs that were queued or passed over.
     pub met: Vec<Met>,
-    /// URLs that redirect to another page for good.
-    pub moved: Vec<String>,
-    /// URLs of which the site says that they hold no page, or none for us. Those that moved are among them.
-    pub gone: Vec<String>,
+    /// URLs that redirect for good, each with where it leads.
+    pub moved: Vec<(String, String)>,
+    /// URLs of which the site says that they hold no page, or none for us.
+    pub missing: Vec<Target>,
     /// Requests sent so far.
     pub requests: u64,
 }
@@ -102,12 +100,11 @@ impl<R: Reader> Crawl<R> {
         } else if let Some(visit) = self.next_visit() {
             let visit = visit.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
             self.report(&mut step, visit);
-        } else if !self.has_room() {
-            return Ok(None);
-        } else if std::mem::take(&mut self.sitemaps_due) {
+        } else if std::mem::take(&mut self.sitemaps_due) && self.has_room() {
             let listed = sitemap::discover(&self.site, capacity(&self.site.settings)).await;
             self.meet(&mut step, listed.into_iter().map(|(page, sitemap)| entry(page, 1, Some(sitemap))), false);
         } else if !self.known.is_empty() {
+            // Also when there is no room for them, so that the report shows which pages went unchecked.
             // At depth 0 they would pass for seeds, which no path filter binds.
             let (known, max_depth) = (std::mem::take(&mut self.known), self.site.settings.max_depth);
             self.meet(
@@ -150,25 +147,38 @@ impl<R: Reader> Crawl<R> {
     fn report(&mut self, step: &mut Step, Visit { entry, trail, result, state }: Visit) {
         let (asked, reached) = (entry.target.identity(), trail.at.identity());
         let mut frontier = self.site.frontier();
-        if frontier.is_done(&asked) {
+        if frontier.is_done(&entry.target) {
             return;
         }
-        if state == State::Settled {
-            step.moved = trail.moved.into_iter().filter(|url| *url != reached).collect();
-            step.gone.clone_from(&step.moved);
-            step.gone.extend(matches!(result, Ok(Answer::HttpError) | Err(Skip::Robots)).then(|| reached.clone()));
+        if state != State::Troubled {
+            step.moved = trail.moved().into_iter().map(|url| (url, reached.clone())).collect();
+        }
+        if state == State::Missing {
+            let spellings = trail.hops.iter().map(|(hop, _)| hop).chain([&trail.at]);
+            step.missing = spellings.filter(|target| target.identity() == reached).cloned().collect();
+            if asked == reached
+                && let Some(spare) = frontier.try_spare(&entry)
+            {
+                return step.met.push(spare);
+            }
         }
         let (skip, answer) = match result {
             Ok(answer) if asked == reached => (None, Some(answer)),
             Ok(answer) => {
-                (Some(Skip::Duplicate(reached.clone())), Some(answer).filter(|_| !frontier.is_done(&reached)))
+                (Some(Skip::Duplicate(reached.clone())), Some(answer).filter(|_| !frontier.is_done(&trail.at)))
             }
             Err(skip) if asked == reached || matches!(skip, Skip::Duplicate(_)) => (Some(skip), None),
             Err(skip) => (Some(Skip::Redirected(reached.clone(), Box::new(skip))), None),
         };
         let mut page = Entry { target: trail.at, ..entry.clone() };
+        if asked != reached {
+            page.found_on = Some(asked.clone());
+            let between = trail.hops.into_iter().map(|(target, _)| Entry { target, ..page.clone() });
+            for hop in between.filter(|hop| ![&asked, &reached].contains(&&hop.target.identity())) {
+                step.met.push(Met { entry: frontier.mark(hop, state), skip: skip.clone() });
+            }
+        }
         if skip.is_some() {
-            page.found_on = Some(asked);
             step.met.push(Met { entry: frontier.mark(entry, state), skip });
         }
         let Some(answer) = answer else { return };
@@ -183,8 +193,7 @@ impl<R: Reader> Crawl<R> {
 
     fn follow_links(&mut self, step: &mut Step, page: &Entry, fetched: &Fetched) {
         let memo = &fetched.memo;
-        let title = if let Content::Text(text) = &fetched.content { text.title.as_deref() } else { None };
-        let lookalikes = self.lookalikes.entry(self.hasher.hash_one((title, &memo.links))).or_default();
+        let lookalikes = self.lookalikes.entry(self.hasher.hash_one((&memo.title, &memo.links))).or_default();
         *lookalikes += 1;
         let suspect = *lookalikes > MAX_LOOKALIKES;
 

@@ -37,13 +37,30 @@ pub enum State {
     Declined,
     /// The site gave a clear answer for it.
     Settled,
+    /// The site has nothing for us there, but might with or without a trailing slash.
+    Missing,
     /// It met trouble that may pass.
     Troubled,
 }
 
+struct Seen {
+    position: u32,
+    state: State,
+    /// Whether it has been queued without, and with, a trailing slash.
+    tried: [bool; 2],
+    /// A link with the other spelling, met while it was pending.
+    spare: Option<Box<Target>>,
+}
+
+impl Seen {
+    fn is_untried(&self, target: &Target) -> bool {
+        !self.tried[usize::from(target.has_trailing_slash())]
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Frontier {
-    seen: HashMap<String, (u32, State)>,
+    seen: HashMap<String, Seen>,
     queue: VecDeque<Entry>,
     /// Links that look like a trap. They are taken only when nothing else is left.
     suspect: VecDeque<Entry>,
@@ -56,53 +73,75 @@ impl Frontier {
     pub fn new(capacity: usize, saved: Vec<(Entry, State)>) -> Self {
         let mut frontier = Self { capacity, ..Self::default() };
         for (entry, state) in saved {
-            frontier.seen.insert(entry.target.identity(), (entry.position, state));
+            let entry = frontier.mark(entry, state);
             match state {
                 State::Pending => frontier.queue.push_back(entry),
                 State::Declined => frontier.declined += 1,
-                State::Settled | State::Troubled => {}
+                State::Settled | State::Missing | State::Troubled => {}
             }
         }
         frontier
     }
 
     pub fn state(&self, url: &str) -> Option<State> {
-        self.seen.get(url).map(|(_, state)| *state)
+        self.seen.get(url).map(|seen| seen.state)
     }
 
-    pub fn is_done(&self, url: &str) -> bool {
-        matches!(self.state(url), Some(State::Settled | State::Troubled))
+    pub fn is_done(&self, target: &Target) -> bool {
+        self.seen.get(&target.identity()).is_some_and(|seen| match seen.state {
+            State::Pending | State::Declined => false,
+            State::Missing => !seen.is_untried(target),
+            State::Settled | State::Troubled => true,
+        })
     }
 
     /// Gives a URL this state, and returns its entry with its position.
     pub fn mark(&mut self, entry: Entry, state: State) -> Entry {
-        let next = self.seen.len() as u32;
-        let known = self.seen.entry(entry.target.identity()).or_insert((next, state));
-        known.1 = state;
-        Entry { position: known.0, ..entry }
+        let new = Seen { position: self.seen.len() as u32, state, tried: [false; 2], spare: None };
+        let seen = self.seen.entry(entry.target.identity()).or_insert(new);
+        seen.state = state;
+        seen.tried[usize::from(entry.target.has_trailing_slash())] |= state != State::Declined;
+        Entry { position: seen.position, ..entry }
     }
 
     /// Takes note of a link, unless that tells nothing new.
     pub fn meet(&mut self, entry: Entry, admission: Result<(), Skip>, suspect: bool) -> Option<Met> {
-        match (self.state(&entry.target.identity()), admission) {
+        let has_room = self.queue.len() + self.suspect.len() < self.capacity;
+        let is_new = match (self.seen.get_mut(&entry.target.identity()), admission) {
             (None, Err(skip)) if self.declined < self.capacity => {
                 self.declined += 1;
-                Some(Met { entry: self.mark(entry, State::Declined), skip: Some(skip) })
+                return Some(Met { entry: self.mark(entry, State::Declined), skip: Some(skip) });
             }
-            (None | Some(State::Declined), Ok(())) if self.queue.len() + self.suspect.len() < self.capacity => {
-                let entry = self.mark(entry, State::Pending);
-                if suspect { &mut self.suspect } else { &mut self.queue }.push_back(entry.clone());
-                Some(Met { entry, skip: None })
+            (_, Err(_)) => false,
+            (None, Ok(())) => true,
+            (Some(seen), Ok(())) if seen.state == State::Pending && seen.is_untried(&entry.target) => {
+                seen.spare = Some(Box::new(entry.target));
+                return None;
             }
-            _ => None,
-        }
+            (Some(seen), Ok(())) => {
+                seen.state == State::Declined || (seen.state == State::Missing && seen.is_untried(&entry.target))
+            }
+        };
+        (is_new && has_room).then(|| {
+            let entry = self.mark(entry, State::Pending);
+            if suspect { &mut self.suspect } else { &mut self.queue }.push_back(entry.clone());
+            Met { entry, skip: None }
+        })
+    }
+
+    /// Queues the other spelling of a URL that is missing, if that was linked too.
+    pub fn try_spare(&mut self, entry: &Entry) -> Option<Met> {
+        let target = *self.seen.get_mut(&entry.target.identity())?.spare.take()?;
+        let entry = self.mark(Entry { target, ..entry.clone() }, State::Pending);
+        self.queue.push_front(entry.clone());
+        Some(Met { entry, skip: None })
     }
 
     /// The next URL to visit, if it is `due`. One that a redirect has reached meanwhile is dropped.
     pub fn next(&mut self, due: impl Fn(&Entry) -> bool) -> Option<Entry> {
         loop {
             let entry = self.queue.pop_front_if(|entry| due(entry))?;
-            if !self.is_done(&entry.target.identity()) {
+            if !self.is_done(&entry.target) {
                 return Some(entry);
             }
         }

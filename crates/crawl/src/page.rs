@@ -39,10 +39,12 @@ pub trait Reader: Send + Sync + 'static {
 
 /// What spares a later visit from downloading or parsing a page that has not changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Memo {
     etag: Option<String>,
     last_modified: Option<String>,
     body_digest: Option<String>,
+    pub(crate) title: Option<String>,
     pub(crate) base: Option<String>,
     /// Each link's `href` and text, which a 304 does not bring.
     pub(crate) links: Vec<(String, String)>,
@@ -108,8 +110,8 @@ impl<R: Reader> Site<R> {
             Fetched { content: Content::Same, body: reply.body.clone(), format: Format::Html, charset, memo };
         match earlier {
             Some(memo) if reply.status == StatusCode::NOT_MODIFIED => fetched.memo = memo,
-            Some(Memo { body_digest, base, links, .. }) if body_digest == fetched.memo.body_digest => {
-                fetched.memo = Memo { base, links, ..fetched.memo };
+            Some(Memo { body_digest, title, base, links, .. }) if body_digest == fetched.memo.body_digest => {
+                fetched.memo = Memo { title, base, links, ..fetched.memo };
             }
             _ if reply.body.is_empty() => return Err(Skip::Unreachable("The site sent an empty answer.".into()).into()),
             _ => {
@@ -151,7 +153,7 @@ impl<R: Reader> Site<R> {
                 let links = page.links.into_iter().take(MAX_LINKS);
                 fetched.memo.links =
                     links.map(|link| (link.href, link.text.chars().take(MAX_LINK_TEXT).collect())).collect();
-                fetched.memo.base = page.base;
+                (fetched.memo.title, fetched.memo.base) = (page.content.title.clone(), page.base);
                 match page.obstacle {
                     Some(Obstacle::NeedsJavascript) => Content::NeedsJavascript,
                     Some(Obstacle::BotWall) => {

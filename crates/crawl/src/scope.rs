@@ -47,10 +47,11 @@ impl Scope {
         if !self.has_host(target) {
             return Err(Skip::OtherHost(target.host()));
         }
-        let path = decoded(target.path_and_query());
+        let path = decoded(&target.clean_path_and_query());
         // `/help` and `/help/` are one page, so a filter that names either means both.
         let twin = path.strip_suffix('/').map_or_else(|| format!("{path}/"), str::to_owned);
-        let matches = |globs: &[Glob]| globs.iter().any(|glob| glob.matches(&path) || glob.matches(&twin));
+        let forms = [path, twin, decoded(target.path_and_query())];
+        let matches = |globs: &[Glob]| globs.iter().any(|glob| forms.iter().any(|form| glob.matches(form)));
         match () {
             () if is_seed => Ok(()),
             () if matches(&self.exclude) => Err(Skip::Excluded),
@@ -86,6 +87,14 @@ mod tests {
         }
         assert_eq!(scope.respell("http://b.test/x?y").unwrap().to_string(), "http://B.test/x?y");
         assert_eq!(scope.respell("http://c.test/x"), None);
+    }
+
+    #[test]
+    fn a_session_id_hides_nothing_from_the_filters() {
+        let scope = scope(&["a.test"], &[], &["*.pdf", "/fees"]);
+        for path in ["/x.pdf;jsessionid=1", "/fees?utm_source=a", "/seal.png;jsessionid=1"] {
+            assert!(!allows(&scope, &format!("http://a.test{path}")), "{path}");
+        }
     }
 
     #[test]

@@ -5,18 +5,20 @@ use std::io::Read;
 use std::time::Duration;
 
 use flate2::read::MultiGzDecoder;
+use futures::stream::{FuturesOrdered, StreamExt};
 use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 use tokio::time::{Instant, timeout_at};
 
 use crate::visit::Site;
-use crate::{MAX_BODY, Reader, Target};
+use crate::{MAX_BODY, Reader, Skip, Target};
 
 /// The protocol's own limit for one file.
 const MAX_URLS: usize = 50_000;
-/// Sitemaps may not use up the requests or the time that are meant for pages.
-const BASE_FILES: u32 = 50;
-const BASE_TIME: Duration = Duration::from_mins(1);
+/// Sitemaps may not use up the time that is meant for pages.
+const BASE_TIME: Duration = Duration::from_mins(2);
+const TIME_A_PAGE: Duration = Duration::from_millis(200);
+const FILES_AT_ONCE: usize = 4;
 
 /// What one sitemap lists.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -71,7 +73,7 @@ fn location(raw: &str) -> String {
     }
 }
 
-/// Up to `limit` pages that the seeds' sitemaps list, each with the sitemap that does.
+/// Up to `limit` pages in scope that the seeds' sitemaps list, each with the sitemap that does.
 pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Target, String)> {
     let settings = &site.settings;
     let mut queue = VecDeque::new();
@@ -84,22 +86,32 @@ pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Ta
         queue.extend(seed.join("/sitemap.xml"));
     }
 
-    let max_files = BASE_FILES + settings.max_pages / 100;
-    let deadline = Instant::now() + BASE_TIME + site.fetcher.interval() * max_files;
-    let (mut seen, mut pages) = (HashSet::new(), Vec::new());
-    while let Some(file) = queue.pop_front().filter(|_| seen.len() < max_files as usize && pages.len() < limit) {
-        if !settings.scope.has_host(&file) || !seen.insert(file.identity()) || site.obey_robots(&file).await.is_err() {
-            continue;
+    let (max_files, deadline) =
+        (settings.max_requests() as usize / 4, Instant::now() + BASE_TIME + TIME_A_PAGE * settings.max_pages);
+    let (mut seen, mut pages, mut reading) = (HashSet::new(), Vec::new(), FuturesOrdered::new());
+    while pages.len() < limit {
+        while reading.len() < FILES_AT_ONCE
+            && seen.len() < max_files
+            && let Some(file) = queue.pop_front()
+        {
+            if settings.scope.has_host(&file) && seen.insert(file.identity()) {
+                reading.push_back(timeout_at(deadline, read(site, file)));
+            }
         }
-        let get = site.fetcher.get(file, |next| settings.scope.has_host(next));
-        let Ok(fetched) = timeout_at(deadline, get).await else { break };
-        let Ok((file, reply)) = fetched else { continue };
-        let sitemap = tokio::task::spawn_blocking(move || Sitemap::parse(&reply.body)).await.unwrap_or_default();
-        queue.extend(sitemap.children.iter().filter_map(|url| file.join(url).ok()).take(max_files as usize));
-        let listed = sitemap.pages.iter().filter_map(|url| Some((file.join(url).ok()?, file.identity())));
-        pages.extend(listed.take(limit - pages.len()));
+        let Some(read) = reading.next().await else { break };
+        let Ok(Ok((file, sitemap))) = read else { continue };
+        queue.extend(sitemap.children.iter().filter_map(|url| file.join(url).ok()).take(max_files));
+        let wanted =
+            sitemap.pages.iter().filter_map(|url| file.join(url).ok()).filter(|page| site.admit(page, false).is_ok());
+        pages.extend(wanted.map(|page| (page, file.identity())).take(limit - pages.len()));
     }
     pages
+}
+
+async fn read<R: Reader>(site: &Site<R>, file: Target) -> Result<(Target, Sitemap), Skip> {
+    site.obey_robots(&file).await?;
+    let (file, reply) = site.fetcher.get(file, |next| site.settings.scope.has_host(next)).await?;
+    Ok((file, tokio::task::spawn_blocking(move || Sitemap::parse(&reply.body)).await.unwrap_or_default()))
 }
 
 #[cfg(test)]

@@ -107,9 +107,19 @@ impl Target {
         &self.url[Position::BeforePath..]
     }
 
+    /// The path and query of [`Self::shareable`].
+    pub(crate) fn clean_path_and_query(&self) -> String {
+        self.shareable().split_off(self.url[..Position::BeforePath].len())
+    }
+
+    pub(crate) fn has_trailing_slash(&self) -> bool {
+        self.url.path().ends_with('/')
+    }
+
     /// Whether the path names an image, media, an archive, a script or a style.
     pub(crate) fn is_asset(&self) -> bool {
-        let extension = self.url.path().rsplit_once('.').map_or("", |(_, extension)| extension);
+        let path = self.url.path().split(';').next().unwrap_or_default();
+        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
         ASSET_EXTENSIONS.split(' ').any(|asset| asset.eq_ignore_ascii_case(extension))
     }
 }

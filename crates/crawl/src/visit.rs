@@ -54,10 +54,22 @@ impl<R: Reader> From<Skip> for Halt<R> {
 pub(crate) struct Trail {
     /// Where it is now.
     pub at: Target,
-    /// The URLs that sent it on for good.
-    pub moved: Vec<String>,
+    /// The URLs that sent it on, and whether for good.
+    pub hops: Vec<(Target, bool)>,
     pub status: Option<StatusCode>,
     replies: Vec<(Url, Arc<SharedReply>)>,
+}
+
+impl Trail {
+    /// The URLs that have moved for good. One whose page, under a new scheme or slash, only turns visitors away for
+    /// now has not.
+    pub fn moved(&self) -> Vec<String> {
+        let path = |target: &Target| target.clean_path_and_query().trim_end_matches('/').to_owned();
+        let is_diverted =
+            |from: &Target| self.hops.iter().any(|(other, for_good)| !for_good && path(other) == path(from));
+        let moved = self.hops.iter().filter(|(from, for_good)| *for_good && !is_diverted(from));
+        moved.map(|(from, _)| from.identity()).filter(|url| *url != self.at.identity()).collect()
+    }
 }
 
 pub(crate) struct Visit {
@@ -83,26 +95,30 @@ impl<R: Reader> Site<R> {
     }
 
     pub async fn visit(self: Arc<Self>, entry: Entry) -> Result<Visit, R::Error> {
-        let mut trail = Trail { at: entry.target.clone(), moved: Vec::new(), status: None, replies: Vec::new() };
+        let mut trail = Trail { at: entry.target.clone(), hops: Vec::new(), status: None, replies: Vec::new() };
         let result = match self.follow(&entry, &mut trail).await {
             Ok(answer) => Ok(answer),
             Err(Halt::Skipped(skip)) => Err(skip),
             Err(Halt::Failed(error)) => return Err(error),
         };
-        let is_clear = match &result {
-            Ok(Answer::Page(page)) => matches!(page.content, Content::Text(_) | Content::Same),
-            Ok(Answer::HttpError) => matches!(trail.status, Some(StatusCode::NOT_FOUND | StatusCode::GONE)),
-            Err(Skip::Duplicate(url)) => self.frontier().state(url) == Some(State::Settled),
-            Err(skip) => !skip.is_outage(),
+        let state = match &result {
+            Ok(Answer::Page(page)) if matches!(page.content, Content::Text(_) | Content::Same) => State::Settled,
+            Ok(Answer::HttpError) if matches!(trail.status, Some(StatusCode::NOT_FOUND | StatusCode::GONE)) => {
+                State::Missing
+            }
+            Err(Skip::Robots) => State::Missing,
+            Err(Skip::Duplicate(url)) => self.frontier().state(url).unwrap_or(State::Troubled),
+            Err(skip) if !skip.is_outage() => State::Settled,
+            _ => State::Troubled,
         };
-        Ok(Visit { entry, trail, result, state: if is_clear { State::Settled } else { State::Troubled } })
+        Ok(Visit { entry, trail, result, state })
     }
 
     async fn follow(&self, entry: &Entry, trail: &mut Trail) -> Result<Answer, Halt<R>> {
         for _ in 0..=MAX_HOPS {
             let url = trail.at.identity();
             self.admit(&trail.at, entry.depth == 0)?;
-            if self.frontier().is_done(&url) {
+            if self.frontier().is_done(&trail.at) {
                 return Err(Skip::Duplicate(url).into());
             }
             self.obey_robots(&trail.at).await?;
@@ -123,12 +139,11 @@ impl<R: Reader> Site<R> {
                 },
             };
             let unusable = |why| Skip::Unreachable(format!("It redirects to an address that cannot be used. {why}"));
-            trail.at = trail.at.join(&location).map_err(unusable)?;
-            if matches!(reply.status, StatusCode::MOVED_PERMANENTLY | StatusCode::PERMANENT_REDIRECT) {
-                trail.moved.push(url);
-            }
+            let next = trail.at.join(&location).map_err(unusable)?;
+            let for_good = matches!(reply.status, StatusCode::MOVED_PERMANENTLY | StatusCode::PERMANENT_REDIRECT);
+            trail.hops.push((std::mem::replace(&mut trail.at, next), for_good));
         }
-        trail.at = entry.target.clone();
+        (trail.at, trail.hops) = (entry.target.clone(), Vec::new());
         Err(Skip::Unreachable(format!("It redirects more than {MAX_HOPS} times, or in a loop.")).into())
     }
 

@@ -1,6 +1,7 @@
 //! The index on disk: opening, changing and compacting it. Several processes may share one.
 
 use std::ops::{Bound, Range};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
@@ -99,7 +100,10 @@ impl Index {
         std::fs::create_dir_all(folder)?;
         let files = tantivy::Index::open_or_create(MmapDirectory::open(folder)?, schema())?;
         files.tokenizers().register(ANALYZER, words::ANALYZER.clone());
-        if let Some(path) = files.validate_checksum()?.into_iter().next() {
+        // The library panics on a file that is shorter than its footer.
+        let damaged = catch_unwind(AssertUnwindSafe(|| files.validate_checksum()))
+            .unwrap_or_else(|_| Ok([folder.to_owned()].into()));
+        if let Some(path) = damaged?.into_iter().next() {
             return Err(tantivy::error::DataCorruption::new(path, "wrong checksum".into()).into());
         }
         let reader = files.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;

@@ -168,6 +168,7 @@ CREATE TABLE origins (
     moved_from TEXT NOT NULL,
     checked_at BIGINT NOT NULL,
     gone_in_job {key},
+    moved_to {key},
     held_since BIGINT,
     memo TEXT NOT NULL
 );

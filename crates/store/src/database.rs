@@ -195,6 +195,12 @@ impl Conn {
         self.optional(select.push(suffix)).await
     }
 
+    /// Like [`Self::all`], and no other transaction can delete the rows until this one ends.
+    pub async fn keep<T: Row>(&mut self, select: Sql) -> Result<Vec<T>> {
+        let suffix = if self.dialect == Dialect::Postgres { " FOR KEY SHARE" } else { "" };
+        self.all(select.push(suffix)).await
+    }
+
     /// `INSERT INTO {target} VALUES {rows} {suffix}`, several rows to a statement.
     pub async fn insert(&mut self, target: &str, rows: Vec<Vec<Value>>, suffix: &str) -> Result<()> {
         let mut rows = rows.into_iter();

@@ -43,7 +43,7 @@ pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage};
 pub use error::{Error, Result};
 pub use feed::{Feed, FeedChunk};
 pub use jobs::{
-    Arrival, Earlier, Job, JobError, KnownPage, Lease, NewDocument, NewJob, Origin, PageRow, Progress, Submitted,
+    Arrival, Earlier, Gone, Job, JobError, KnownPage, Lease, NewDocument, NewJob, Origin, PageRow, Progress, Submitted,
     Waiting,
 };
 pub use keys::{Key, NewKey};

@@ -66,7 +66,7 @@ pub struct DueDelivery {
 
 /// Puts an event in the outbox of each webhook that asked for it.
 pub(crate) async fn announce(tx: &mut Conn, job: &Job, event: Event) -> Result<()> {
-    let webhooks: Vec<Webhook> = tx.all(sql!("SELECT * FROM webhooks WHERE account = $1", job.account)).await?;
+    let webhooks: Vec<Webhook> = tx.keep(sql!("SELECT * FROM webhooks WHERE account = $1", job.account)).await?;
     let rows = webhooks
         .iter()
         .filter(|webhook| webhook.events.0.contains(&event))

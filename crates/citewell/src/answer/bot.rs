@@ -17,6 +17,7 @@ pub struct BotSettings {
     /// What the widget calls it.
     pub name: String,
     /// The namespaces that it answers from.
+    #[schema(min_items = 1, max_items = 20)]
     pub namespaces: Vec<String>,
     /// Added to what the language model is told, if there is one.
     pub instructions: String,
@@ -35,10 +36,13 @@ pub struct BotSettings {
     /// Fixed replies that come before any search.
     pub staff_answers: Vec<StaffAnswer>,
     /// For how many days to keep the questions that it could not answer, masked. With 0, none is stored.
+    #[schema(maximum = 365)]
     pub keep_unanswered_days: u32,
     /// Questions a minute from one visitor of the widget.
+    #[schema(minimum = 1, maximum = 10_000)]
     pub visitor_rpm: u32,
     /// Questions a UTC day from all visitors of the widget.
+    #[schema(minimum = 1)]
     pub daily_cap: u32,
 }
 

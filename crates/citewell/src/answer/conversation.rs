@@ -4,18 +4,20 @@ use serde_json::Value;
 
 use super::language::words;
 use crate::fields::{Fields, Invalid, list, object, string, text, word};
-use crate::search::MAX_QUESTION;
+use crate::search::{MAX_QUESTION, Question};
 
 const MAX_MESSAGES: usize = 1000;
 /// How many earlier questions a chain of follow-ups can lean on.
 const MAX_CHAIN: usize = 3;
+/// A question that names more things than this stands on its own.
+const MAX_SUBJECTS: usize = 2;
 
 /// Words that point back at something already said.
 const POINTERS: &str = "it its that this they them those these there one ones eso esto ello ese esa esos esas allí ahí";
 const OPENERS: [&str; 8] = ["and", "also", "what about", "how about", "what if", "y", "también", "qué tal"];
 /// Terms that ask about something without naming it.
-const GENERIC: &str = "much mani long take cost price fee open close get pay need appli free onlin hour cuesta cuestan \
-    tarda dura abr pago pagar";
+const GENERIC: &str = "much mani long take cost price fee open close get pay need bring appli free onlin hour cuesta cuestan \
+    tarda dura abr pago pagar llevar traer";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -85,27 +87,59 @@ impl Conversation {
         &self.question
     }
 
-    /// The question, after the earlier one that names its subject if it has none of its own.
-    pub fn standalone_question(&self) -> String {
-        let mut asked =
-            self.earlier.iter().rev().filter(|(role, _)| *role == Role::User).map(|(_, text)| text).take(MAX_CHAIN);
-        let subject = asked.find(|text| !is_follow_up(text)).filter(|_| is_follow_up(&self.question));
-        subject.map_or_else(|| self.question.clone(), |subject| format!("{subject} {}", self.question))
+    /// The ways to take the question, in the order in which to try them: on its own, or after the earlier question
+    /// that names its subject.
+    pub fn interpretations(&self) -> Vec<Question> {
+        let asked = self.earlier.iter().rev().filter(|(role, _)| *role == Role::User).map(|(_, text)| text);
+        let earlier = asked.take(MAX_CHAIN).find(|text| !is_follow_up(text));
+        let alone = Question { text: self.question.clone(), after: None };
+        let Some(following) = earlier.map(|earlier| Question { after: Some(earlier.clone()), ..alone.clone() }) else {
+            return vec![alone];
+        };
+        match (subjects(&self.question), is_follow_up(&self.question)) {
+            (0, _) => vec![following],
+            // Alone, "Can I renew it?" would find the renewal of anything.
+            (_, true) if points_back(&self.question) => vec![following],
+            (_, true) => vec![following, alone],
+            (..=MAX_SUBJECTS, false) => vec![alone, following],
+            _ => vec![alone],
+        }
     }
 }
 
-fn is_follow_up(question: &str) -> bool {
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// How many of the question's terms name something.
+fn subjects(question: &str) -> usize {
+    citewell_search::terms(question).iter().filter(|term| !is_in(GENERIC, term) && !is_in(POINTERS, term)).count()
+}
+
+fn points_back(question: &str) -> bool {
     let question = question.to_lowercase();
     let words: Vec<&str> = words(&question).collect();
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let subjects =
-        citewell_search::terms(&question).iter().filter(|term| !is_in(GENERIC, term) && !is_in(POINTERS, term)).count();
-    // "Is there parking?" and "Is it legal to record?" point at nothing.
-    let is_empty_subject =
-        |at: usize| words[at] == "there" || (words[at] == "it" && words[at..].contains(&"to") && subjects > 1);
-    let points_back = (0..words.len()).any(|at| is_in(POINTERS, words[at]) && !is_empty_subject(at));
-    let opens_as_one = OPENERS.iter().any(|opener| words.starts_with(&opener.split(' ').collect::<Vec<_>>()));
-    subjects == 0 || ((points_back || opens_as_one) && subjects <= 2 && (points_back || words.len() <= 5))
+    // "Is there parking?", "How much is it for a passport?" and "How do I seal this record?" point at nothing.
+    let names_its_own = |at: usize| match (words[at], words.get(at + 1).copied()) {
+        ("there", _) => true,
+        ("it", _) => {
+            words[at..].iter().any(|word| matches!(*word, "to" | "for"))
+                && at > 0
+                && matches!(words[at - 1], "is" | "does")
+        }
+        ("this" | "that" | "these" | "those", next) => next.is_some_and(|next| subjects(next) > 0),
+        _ => false,
+    };
+    (0..words.len()).any(|at| is_in(POINTERS, words[at]) && !names_its_own(at))
+}
+
+fn is_follow_up(question: &str) -> bool {
+    let lower = question.to_lowercase();
+    let words: Vec<&str> = words(&lower).collect();
+    let opens_as_one =
+        words.len() <= 6 && OPENERS.iter().any(|opener| words.starts_with(&opener.split(' ').collect::<Vec<_>>()));
+    let subjects = subjects(question);
+    subjects == 0 || (subjects <= MAX_SUBJECTS && (opens_as_one || points_back(question)))
 }
 
 #[cfg(test)]
@@ -128,6 +162,8 @@ mod tests {
             "Is there parking?",
             "And where do I report for jury duty?",
             "hours of the clerk",
+            "How much is it for a passport?",
+            "How do I seal this record?",
         ] {
             assert!(!is_follow_up(question), "{question}");
         }

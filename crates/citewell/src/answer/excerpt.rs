@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::citation::Quote;
 use super::facts;
-use super::outline::{Kind, Outline};
+use crate::text::{Kind, Outline};
 
 /// Steps are never left out, short of a length that nobody would read in a chat.
 const MAX_PROCEDURE: usize = 3500;
@@ -13,6 +13,25 @@ const MAX_LIST: usize = 1200;
 /// Rows this close to the best one, in logits, may be what was meant.
 const ROW_MARGIN: f32 = 1.0;
 const MAX_ROWS: usize = 3;
+/// When no row stands out, as in a table of opening hours, one of up to this many rows is given whole.
+const SHORT_TABLE: usize = 10;
+/// How many sentences of notes may stand between two steps.
+const MAX_ASIDE: usize = 6;
+
+/// What is known of a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    Read(f32),
+    Unread,
+    /// The citation will name another page, so it is quoted only to complete a list.
+    OtherPage,
+}
+
+impl Score {
+    fn logit(self) -> f32 {
+        if let Self::Read(logit) = self { logit } else { f32::MIN }
+    }
+}
 
 /// Words of one passage, as an answer gives them and as its citation does.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,23 +41,32 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// The units around the one that scores best, in about `budget` characters. Unscored units score `f32::MIN`.
-    pub fn answering(outline: &Outline<'_>, scores: &[f32], budget: usize) -> Self {
-        let best = (0..scores.len()).rev().max_by(|a, b| scores[*a].total_cmp(&scores[*b])).unwrap_or(0);
-        if let Kind::Row { .. } = outline.units[best].kind {
-            let mut rows: Vec<_> = (0..scores.len())
-                .filter(|&at| {
-                    outline.units[at].kind == outline.units[best].kind && scores[at] >= scores[best] - ROW_MARGIN
-                })
-                .collect();
-            rows.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-            rows.truncate(MAX_ROWS);
-            let text = rows.iter().map(|&at| outline.display(at)).collect::<Vec<_>>().join("\n");
-            let all = rows.iter().fold(best..best + 1, |all, &at| all.start.min(at)..all.end.max(at + 1));
-            return Self { text, quote: Quote { ends: outline.runs(best), ..Self::of(outline, &all).quote } };
+    /// The units around the one that scores best, in about `budget` characters, with the place of the first.
+    pub fn answering(outline: &Outline<'_>, scores: &[Score], budget: usize) -> Option<(usize, Self)> {
+        let read = (0..scores.len()).rev().filter(|&at| matches!(scores[at], Score::Read(_)));
+        let best = read.max_by(|a, b| scores[*a].logit().total_cmp(&scores[*b].logit()))?;
+        if outline.is_row(best) {
+            return Some((best, Self::of_rows(outline, scores, best)));
         }
         let core = steps_around(outline, best).unwrap_or_else(|| with_lists(outline, best..best + 1));
-        Self::of(outline, &with_lists(outline, grow(outline, core, scores, budget)))
+        let units = with_lists(outline, grow(outline, core, scores, budget));
+        Some((units.start, Self::of(outline, &units)))
+    }
+
+    fn of_rows(outline: &Outline<'_>, scores: &[Score], best: usize) -> Self {
+        let table: Vec<_> =
+            (0..scores.len()).filter(|&at| outline.units[at].kind == outline.units[best].kind).collect();
+        let mut rows = table.clone();
+        rows.retain(|&at| scores[at].logit() >= scores[best].logit() - ROW_MARGIN);
+        rows.sort_by(|a, b| scores[*b].logit().total_cmp(&scores[*a].logit()));
+        if rows.len() >= MAX_ROWS && table.len() <= SHORT_TABLE {
+            rows = table;
+        } else {
+            rows.truncate(MAX_ROWS);
+        }
+        let text = rows.iter().map(|&at| outline.display(at)).collect::<Vec<_>>().join("\n");
+        let all = rows.iter().fold(best..best + 1, |all, &at| all.start.min(at)..all.end.max(at + 1));
+        Self { text, quote: Quote { ends: outline.runs(best), ..Self::of(outline, &all).quote } }
     }
 
     /// The units that a model's sentences rest on: those with their facts, or else with most of their words.
@@ -85,41 +113,55 @@ fn steps_around(outline: &Outline<'_>, at: usize) -> Option<Range<usize>> {
     Some(first.min(at)..end).filter(|steps| outline.span(steps).len() <= MAX_PROCEDURE)
 }
 
-/// Widens the units to the whole of any list that they cut or introduce, with its lead-in, and to a command that
-/// they announce.
-fn with_lists(outline: &Outline<'_>, units: Range<usize>) -> Range<usize> {
+/// The whole of the list that a unit is in, with its lead-in. Notes between items do not end it while the numbers go on.
+fn list_around(outline: &Outline<'_>, at: usize) -> Option<Range<usize>> {
     let kind = |at: usize| outline.units.get(at).map(|unit| &unit.kind);
+    let number = |at: usize| if let Some(Kind::Item { number }) = kind(at) { *number } else { None };
     let is_item = |at: &usize| matches!(kind(*at), Some(Kind::Item { .. }));
-    let list_at = |at: usize| {
-        let first = (0..=at).rev().take_while(is_item).last()?;
-        let end = (at..).take_while(is_item).last()? + 1;
-        let is_numbered = (first..end).any(|at| kind(at) == Some(&Kind::Item { numbered: true }));
-        let has_lead_in = first > 0 && matches!(kind(first - 1), Some(Kind::Sentence | Kind::Heading { .. }));
-        let list = first - usize::from(has_lead_in)..end;
-        (outline.span(&list).len() <= if is_numbered { MAX_PROCEDURE } else { MAX_LIST }).then_some(list)
-    };
-    let announces = outline.span(&units).ends_with(':');
-    let introduces = announces || (units.len() == 1 && kind(units.end) == Some(&Kind::Item { numbered: true }));
-    let last = list_at(units.end - 1).or_else(|| list_at(units.end).filter(|_| introduces));
-    let end = last.map_or(units.end + usize::from(announces && kind(units.end) == Some(&Kind::Code)), |list| list.end);
-    list_at(units.start).map_or(units.start, |list| list.start)..end
+    let run = |at: usize| Some((0..=at).rev().take_while(is_item).last()?..(at..).take_while(is_item).last()? + 1);
+    let mut list = run(at)?;
+    loop {
+        let (lowest, highest) = (list.clone().find_map(number), list.clone().rev().find_map(number));
+        let before = (0..list.start).rev().take(MAX_ASIDE + 1).find(|&at| number(at).is_some());
+        let after = (list.end..).take(MAX_ASIDE + 1).find(|&at| number(at).is_some());
+        let before = before.filter(|&at| number(at).map(|number| number + 1) == lowest);
+        let after = after.filter(|&at| number(at) == highest.map(|number| number + 1));
+        let Some(more) = before.or(after).and_then(run) else { break };
+        list = list.start.min(more.start)..list.end.max(more.end);
+    }
+    let has_lead_in = list.start > 0 && matches!(kind(list.start - 1), Some(Kind::Sentence | Kind::Heading { .. }));
+    let limit = if list.clone().find_map(number).is_some() { MAX_PROCEDURE } else { MAX_LIST };
+    Some(list.start - usize::from(has_lead_in)..list.end).filter(|list| outline.span(list).len() <= limit)
 }
 
-/// Adds the better neighbour for as long as it fits. What follows a sentence more often completes it.
-fn grow(outline: &Outline<'_>, mut units: Range<usize>, scores: &[f32], budget: usize) -> Range<usize> {
-    const FOLLOWING_BONUS: f32 = 1.5;
+/// Widens the units to the whole of any list that they cut or introduce, and to a command that they announce.
+fn with_lists(outline: &Outline<'_>, units: Range<usize>) -> Range<usize> {
+    let next = outline.units.get(units.end).map(|unit| &unit.kind);
+    let announces = outline.span(&units).ends_with(':');
+    let introduces = announces || (units.len() == 1 && matches!(next, Some(Kind::Item { number: Some(_) })));
+    let touched = units.start..units.end + usize::from(introduces);
+    let with_code = units.start..units.end + usize::from(announces && next == Some(&Kind::Code));
+    let is_item = |at: &usize| outline.units.get(*at).is_some_and(|unit| matches!(unit.kind, Kind::Item { .. }));
+    let ends = [touched.clone().find(is_item), touched.rev().find(is_item)];
+    let lists = ends.into_iter().flatten().filter_map(|at| list_around(outline, at));
+    lists.fold(with_code, |all, list| all.start.min(list.start)..all.end.max(list.end))
+}
+
+/// Adds the better neighbour within the section, for as long as it fits.
+fn grow(outline: &Outline<'_>, mut units: Range<usize>, scores: &[Score], budget: usize) -> Range<usize> {
     let can_join = |at: usize| {
-        outline.units.get(at).is_some_and(|unit| !matches!(unit.kind, Kind::Heading { .. } | Kind::Row { .. }))
+        at < scores.len() && !outline.is_heading(at) && !outline.is_row(at) && scores[at] != Score::OtherPage
     };
     loop {
         let before = units.start.checked_sub(1).filter(|&at| can_join(at) && !outline.is_heading(units.start));
-        let before = before.map(|at| (scores[at], at..units.end));
-        let after = can_join(units.end).then(|| (scores[units.end] + FOLLOWING_BONUS, units.start..units.end + 1));
-        let fitting = before
-            .into_iter()
-            .chain(after)
-            .filter(|(_, wider)| outline.span(&with_lists(outline, wider.clone())).len() <= budget);
-        match fitting.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let before = before.map(|at| (scores[at].logit(), at..units.end));
+        let after = can_join(units.end).then(|| (scores[units.end].logit(), units.start..units.end + 1));
+        // Text that was not read joins only to round off a short excerpt.
+        let fits = |(logit, wider): &(f32, Range<usize>)| {
+            outline.span(&with_lists(outline, wider.clone())).len()
+                <= if *logit == f32::MIN { budget / 2 } else { budget }
+        };
+        match before.into_iter().chain(after).filter(fits).max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, wider)) => units = wider,
             None => return units,
         }
@@ -133,9 +175,11 @@ mod tests {
     /// The excerpt when the unit that has `words` scores best.
     fn around(text: &str, words: &str, budget: usize) -> Excerpt {
         let outline = Outline::new(text);
-        let scores: Vec<_> =
-            (0..outline.units.len()).map(|at| if outline.display(at).contains(words) { 5.0 } else { 0.0 }).collect();
-        Excerpt::answering(&outline, &scores, budget)
+        let scores: Vec<_> = (0..outline.units.len())
+            .map(|at| if outline.display(at).contains(words) { 5.0 } else { 0.0 })
+            .map(Score::Read)
+            .collect();
+        Excerpt::answering(&outline, &scores, budget).unwrap().1
     }
 
     #[test]
@@ -153,6 +197,12 @@ mod tests {
         let list = "We are closed on Sundays.\n\nTo file:\n\n1. Fill it in.\n2. Sign it.\n3. Pay.\n\nParking is free.";
         for words in ["Sign", "To file"] {
             assert_eq!(around(list, words, 10).text, "To file:\n1. Fill it in.\n2. Sign it.\n3. Pay.");
+        }
+        for steps in [
+            "Step 1: Fill it in.\nStep 2: Sign it.\nStep 3: Pay.",
+            "1. Fill it in.\nUse ink.\n2. Sign it.\nNote: twice.\n3. Pay.",
+        ] {
+            assert_eq!(around(&format!("{}\n\nParking is free.", steps.replace('\n', "\n\n")), "Sign", 10).text, steps);
         }
         let headings = "## Step 1\n\nFill it in.\n\n## Step 2\n\nSign it.\n\n## Parking\n\nIt is free.";
         assert_eq!(around(headings, "Sign", 10).text, "Step 1\nFill it in.\nStep 2\nSign it.");

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::numerals::with_digits;
+
 const MONTHS: [&str; 12] = [
     "january enero jan",
     "february febrero feb",
@@ -29,70 +31,53 @@ const WEEKDAYS: [&str; 7] = [
     "saturday sábado sat",
     "sunday domingo sun",
 ];
-const NUMBER_WORDS: [(&str, u64); 31] = [
-    ("zero cero", 0),
-    ("one uno una un", 1),
-    ("two dos", 2),
-    ("three tres", 3),
-    ("four cuatro", 4),
-    ("five cinco", 5),
-    ("six seis", 6),
-    ("seven siete", 7),
-    ("eight ocho", 8),
-    ("nine nueve", 9),
-    ("ten diez", 10),
-    ("eleven once", 11),
-    ("twelve doce", 12),
-    ("thirteen trece", 13),
-    ("fourteen catorce", 14),
-    ("fifteen quince", 15),
-    ("sixteen dieciséis", 16),
-    ("seventeen diecisiete", 17),
-    ("eighteen dieciocho", 18),
-    ("nineteen diecinueve", 19),
-    ("twenty veinte", 20),
-    ("veinticinco", 25),
-    ("thirty treinta", 30),
-    ("forty cuarenta", 40),
-    ("fifty cincuenta", 50),
-    ("sixty sesenta", 60),
-    ("seventy setenta", 70),
-    ("eighty ochenta", 80),
-    ("ninety noventa", 90),
-    ("hundred cien ciento", 100),
-    ("thousand mil", 1000),
+const UNITS: [&str; 6] = [
+    "minute minutes minuto minutos",
+    "hour hours hora horas",
+    "day days día días",
+    "week weeks semana semanas",
+    "month months mes meses",
+    "year years año años",
 ];
-/// Number words that are more often something else. They count only before a unit.
-const AMBIGUOUS: [&str; 5] = ["one", "uno", "una", "un", "once"];
-const UNITS: &str =
-    r"dollars?|d[óo]lar(?:es)?|days?|d[íi]as?|weeks?|semanas?|months?|mes(?:es)?|years?|años?|hours?|horas?";
 
 fn alternatives<'a>(lists: impl IntoIterator<Item = &'a str>) -> String {
     lists.into_iter().flat_map(|list| list.split(' ')).collect::<Vec<_>>().join("|")
 }
 
-static SPELLED: LazyLock<Regex> = LazyLock::new(|| {
-    let word = alternatives(NUMBER_WORDS.map(|(words, _)| words));
-    let pattern = format!(r"\b(?<words>(?:{word})\b(?:(?: y |[ -])(?:{word})\b)*)(?<unit> (?:{UNITS})\b)?");
-    Regex::new(&pattern).expect("a valid pattern")
+/// A form's name is told from a word by its capitals, which the other patterns no longer see.
+static FORM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\b(?<prefix>[A-Z]{2,4})(?: (?<digits>\d{2,})|-(?<letters>[A-Z]{2,4})\b)").expect("a valid pattern")
+});
+
+/// Ranges, whose ends a passage states once for both.
+static WEEKDAY_RANGE: LazyLock<Regex> = LazyLock::new(|| {
+    let day = alternatives(WEEKDAYS);
+    Regex::new(&format!(r"\b({day})s?\.? ?(?:-|to|through|thru|a) ?({day})s?\b")).expect("a valid pattern")
+});
+static NUMBER_RANGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(\b[a-z]+ )?\b(\d\d?)(?: ?- ?| to | a )(\d\d?)\b( ?[a-zñí.]+)?").expect("a valid pattern")
 });
 
 /// Where two kinds could match at one place, the earlier wins.
 static FACT: LazyLock<Regex> = LazyLock::new(|| {
-    let (month, number) = (alternatives(MONTHS), r"\d+(?:[.,]\d+)*");
+    let (month, unit, number) = (alternatives(MONTHS), alternatives(UNITS), r"\d+(?:[.,]\d+)*");
     let kinds = [
-        r#"(?<link>(?:https?://|www\.)[^\s<>"|)\]]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[\w-]+(?:\.[\w-]+)*\.(?:gov|com|org|net|edu|us|info|io|mx|es|co|ly|app)\b(?:/[^\s<>"|)\]]*)?)"#.to_owned(),
-        r"(?:\+?\b1[ .-]?)?(?<phone>(?:\(\d{3}\) ?|\b\d{3}[ .-])?\b\d{3}[.-]\d{4}\b)".to_owned(),
+        r#"\]\((?<target>[^\s)]*)"#.to_owned(),
+        r#"(?<link>(?:https?://|www\.)[^\s<>"|)\]]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[a-z][\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/[^\s<>"|)\]]*)?)"#.to_owned(),
+        r"(?:\+?\b1[ .-]?)?(?<phone>(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b|\b\d{3}[.-]\d{4}\b)".to_owned(),
         r"\b(?<iso_year>\d{4})-(?<iso_month>\d\d)-(?<iso_day>\d\d)\b".to_owned(),
         r"\b(?<us_month>\d\d?)/(?<us_day>\d\d?)/(?<us_year>\d{4}|\d\d)\b".to_owned(),
         format!(r"\b(?<en_month>{month})\.? (?<en_day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?<en_year>\d{{4}})\b)?"),
         format!(r"\b(?<es_day>\d\d?)(?:st|nd|rd|th|º)? (?:de |of )?(?<es_month>{month})\b(?:,? (?:de )?(?<es_year>\d{{4}})\b)?"),
-        format!(r"\$ ?(?<dollars>{number})|(?<dollars_after>{number})\)? ?(?:dollars?|d[óo]lar(?:es)?|usd)\b"),
+        format!(r"\b(?<month_of>{month}) (?:of |de )?(?<year>\d{{4}})\b"),
+        format!(r"(?:(?<foreign>[€£]) ?|\$ ?|\busd-? ?)(?<dollars>{number})(?: (?<scale>million|billion|mill[oó]n))?"),
+        format!(r"(?<amount>{number})\)? ?(?:de )?(?:\$|(?:dollars?|d[óo]lar(?:es)?|usd|bucks|(?<cents>cents?|centavos?))\b)"),
+        format!(r"(?<length>{number})\)?[ -](?:(?:business|calendar|court|working|full) )?(?<unit>{unit})\b"),
         format!(r"(?<percent>{number}) ?(?:%|percent\b|por ciento\b)"),
         r"\b(?<hour>\d\d?)(?::(?<minute>\d\d))? ?(?<half>[ap])\.? ?m\b|\b(?<clock>\d\d?:\d\d)\b".to_owned(),
         r"\b(?<code>[a-z]+-?\d[a-z\d]*(?:[-.][a-z\d]+)*|\d+-?[a-z]{1,3}\d*\b(?:-\d+)*)".to_owned(),
         format!("(?<number>{number})"),
-        r"(?<free>\b(?:is|are|it's) free\b|\bfree of charge|\bfor free\b|\b(?:no|without) (?:cost|charge|fee)|\bgratis|\bgratuit|\bsin (?:costo|cargo))".to_owned(),
+        r"(?<free>\b(?:is|are|it's) free\b|\bfree of charge|\bfor free\b|\b(?:no|without) (?:cost|charge|fee)|\bcosts? nothing|\bgratis|\bgratuit|\bsin (?:costo|cargo))".to_owned(),
         r"(?<word>\b[\p{L}]+\b)".to_owned(),
     ];
     Regex::new(&kinds.join("|")).expect("a valid pattern")
@@ -108,6 +93,10 @@ pub enum Fact {
         year: Option<String>,
     },
     Dollars(String),
+    /// An amount in another currency, or in millions.
+    OtherMoney(String),
+    /// A number of one of [`UNITS`].
+    Length(String, Option<usize>),
     Percent(String),
     Time(String, Option<char>),
     /// A form's number, or the like.
@@ -121,24 +110,13 @@ fn place(lists: &[&str], word: &str, among_first: usize) -> Option<usize> {
     lists.iter().position(|list| list.split(' ').take(among_first).any(|listed| listed == word))
 }
 
-fn with_digits(text: &str) -> String {
-    let to_digits = |found: &Captures<'_>| {
-        let unit = found.name("unit").map_or("", |unit| unit.as_str());
-        if unit.is_empty() && AMBIGUOUS.contains(&&found["words"]) {
-            return found[0].to_owned();
-        }
-        let values =
-            found["words"].split([' ', '-']).filter_map(|word| place(&NUMBER_WORDS.map(|(words, _)| words), word, 9));
-        let (thousands, rest) = values.fold((0_u64, 0_u64), |(thousands, rest), at| match NUMBER_WORDS[at].1 {
-            1000 => (rest.max(1).saturating_mul(1000), 0),
-            100 => (thousands, rest.max(1).saturating_mul(100)),
-            value => (thousands, rest.saturating_add(value)),
-        });
-        format!("{}{unit}", thousands.saturating_add(rest))
+/// The text in lower case, with its numbers in digits and its forms' names in one spelling.
+fn normalized(text: &str) -> String {
+    let form = |found: &Captures<'_>| match found.name("letters") {
+        Some(letters) => format!("{}{}0", &found["prefix"], letters.as_str()),
+        None => format!("{}-{}", &found["prefix"], &found["digits"]),
     };
-    SPELLED
-        .replace_all(&text.to_lowercase().replace("por ciento", "%").replace(['‑', '–'], "-"), to_digits)
-        .into_owned()
+    with_digits(&FORM.replace_all(text, form).to_lowercase().replace("por ciento", "%").replace(['‑', '–'], "-"))
 }
 
 /// `1,250.50` and `1.250,5` are one number: a separator before three digits groups thousands.
@@ -167,6 +145,21 @@ fn fact(found: &Captures<'_>, short_names: bool) -> Option<Fact> {
                 .map(Fact::Weekday)
         });
     }
+    let money = || {
+        let amount = plain(get("dollars").or(get("amount")).or(get("free").and(Some("0")))?);
+        Some(match (get("foreign").or(get("scale").map(|scale| &scale[..1])), get("cents")) {
+            (Some(kind), _) => Fact::OtherMoney(format!("{amount} {kind}")),
+            (_, Some(_)) => Fact::Dollars(plain(&format!("0.{:0>2}", amount.trim_end_matches('.')))),
+            _ => Fact::Dollars(amount),
+        })
+    };
+    let month_of = || {
+        Some(Fact::Date {
+            month: place(&MONTHS, get("month_of")?, 9)? + 1,
+            day: String::new(),
+            year: get("year").map(Into::into),
+        })
+    };
     let link = |link: &str| {
         let link = link.trim_start_matches("https://").trim_start_matches("http://").trim_start_matches("www.");
         Fact::Link(link.trim_end_matches(['.', ',', ';', ':', '/', '*', '!', '?']).to_owned())
@@ -181,12 +174,12 @@ fn fact(found: &Captures<'_>, short_names: bool) -> Option<Fact> {
         Some(ordinal) if ordinal.bytes().all(|byte| byte.is_ascii_digit()) => Fact::Number(plain(ordinal)),
         _ => Fact::Code(code.replace('-', "")),
     };
-    (get("link").map(link))
+    (get("link").or(get("target")).map(link))
         .or_else(|| get("phone").map(|phone| Fact::Phone(phone.replace(|c: char| !c.is_ascii_digit(), ""))))
         .or_else(|| ["iso", "us", "en", "es"].into_iter().find_map(date))
-        .or_else(|| {
-            get("dollars").or(get("dollars_after")).or(get("free").and(Some("0"))).map(plain).map(Fact::Dollars)
-        })
+        .or_else(month_of)
+        .or_else(money)
+        .or_else(|| Some(Fact::Length(plain(get("length")?), place(&UNITS, get("unit")?, 9))))
         .or_else(|| get("percent").map(plain).map(Fact::Percent))
         .or_else(|| get("hour").map(|hour| Fact::Time(time(hour), get("half").and_then(|half| half.chars().next()))))
         .or_else(|| get("clock").map(|clock| Fact::Time(clock.trim_start_matches('0').to_owned(), None)))
@@ -194,21 +187,42 @@ fn fact(found: &Captures<'_>, short_names: bool) -> Option<Fact> {
         .or_else(|| get("number").map(plain).map(Fact::Number))
 }
 
-/// What a sentence claims.
+/// What a sentence claims. A bare number that is said to be a price is an amount.
 pub fn claimed(sentence: &str) -> Vec<Fact> {
-    FACT.captures_iter(&with_digits(sentence)).filter_map(|found| fact(&found, false)).collect()
+    let text = normalized(sentence);
+    let claim = |found: Captures<'_>| {
+        let before = text[..found.get_match().start()].trim_end_matches([' ', ':']);
+        let is_price = ["fee is", "fee of", "fee", "cost", "costs", "cost is", "cuesta", "tarifa es de"]
+            .iter()
+            .any(|words| before.ends_with(words));
+        fact(&found, false).map(|fact| match fact {
+            Fact::Number(amount) if is_price => Fact::Dollars(amount),
+            other => other,
+        })
+    };
+    FACT.captures_iter(&text).filter_map(claim).collect()
 }
 
 /// What a passage supports: its facts, and the less exact ones that follow from them.
 pub fn supported(passage: &str) -> HashSet<Fact> {
-    let (text, mut facts) = (with_digits(passage), HashSet::new());
+    let (text, mut facts) = (normalized(passage), HashSet::from_iter(claimed(passage)));
+    for range in WEEKDAY_RANGE.captures_iter(&text) {
+        let [first, last] = [1, 2].map(|end| place(&WEEKDAYS, &range[end], 9).unwrap_or_default());
+        facts.extend((first..=last).map(Fact::Weekday));
+    }
+    let text = format!("{text}\n{}", NUMBER_RANGE.replace_all(&text, "$1$2$4 ; $1$3$4"));
     for fact in FACT.captures_iter(&text).filter_map(|found| fact(&found, true)) {
         match &fact {
             Fact::Date { month, day, year } => {
                 facts.extend([Fact::Month(*month), Fact::Date { month: *month, day: day.clone(), year: None }]);
                 facts.extend(year.as_deref().map(plain).map(Fact::Number));
+                facts.insert(Fact::Date { month: *month, day: String::new(), year: year.clone() });
             }
-            Fact::Dollars(number) | Fact::Percent(number) => facts.extend([Fact::Number(number.clone())]),
+            Fact::Dollars(number) | Fact::Percent(number) | Fact::Length(number, _) => {
+                facts.extend([Fact::Number(number.clone())])
+            }
+            Fact::Time(time, None) => facts.extend(['a', 'p'].map(|half| Fact::Time(time.clone(), Some(half)))),
+            Fact::Code(code) => facts.extend([Fact::Number(plain(code.trim_start_matches(char::is_alphabetic)))]),
             Fact::Time(time, _) => facts.extend([Fact::Time(time.clone(), None)]),
             Fact::Link(link) => facts.extend(link.split_once('/').map(|(host, _)| Fact::Link(host.to_owned()))),
             Fact::Phone(digits) => {
@@ -226,7 +240,8 @@ mod tests {
     use super::*;
 
     const PASSAGE: &str = "File form FL-100 in room 20 by March 5, 2027. The fee is $1,250.00, and copies cost fifty \
-        dollars. Open Mon–Fri from 8:30 a.m. Call (555) 010-0199 or see https://www.court.gov/fees. Interest is 10%.";
+        dollars. Open Mon–Fri from 8:30 a.m. Call (555) 010-0199 or see https://www.court.gov/fees. Interest is 10%. \
+        Use AO 240 within 7-10 business days, on June 3-4. A page is 50 cents, a motion $435, and the cap $2 million.";
 
     fn holds(sentence: &str) -> bool {
         claimed(sentence).iter().all(|fact| supported(PASSAGE).contains(fact))
@@ -236,6 +251,8 @@ mod tests {
     fn the_same_facts_pass_in_other_words_and_in_spanish() {
         for sentence in [
             "La tarifa es de 1.250 dólares y vence el 5 de marzo de 2027.",
+            "Bring AO-240 and FL 100 on a Wednesday, by June 4 or in March 2027; it takes 7 días, and $0.50 a page.",
+            "A motion is four hundred and thirty-five dollars.",
             "Copies are $50; bring FL100 on Monday at 8:30 AM, or by 3/5/2027.",
             "Once you call 555-010-0199, you may visit court.gov/fees or ask one clerk about ten percent.",
         ] {
@@ -261,6 +278,20 @@ mod tests {
             "Come on Saturday.",
             "It takes 30 days.",
             "Tarda un año.",
+            "The fee is 20.",
+            "Pay USD 20, not 20$.",
+            "It is €50.",
+            "It takes 20 days.",
+            "It takes 10 weeks.",
+            "It is $2.",
+            "It is $435 million.",
+            "Son quinientos dólares.",
+            "Use form SC 435.",
+            "Use form DV-EZ.",
+            "Pay at courtpay.xyz.",
+            "Pay [here](/pay).",
+            "It is due in May 2027.",
+            "Filing costs nothing.",
         ] {
             assert!(!holds(sentence), "{sentence}");
         }

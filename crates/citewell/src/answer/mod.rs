@@ -9,9 +9,8 @@ mod facts;
 mod language;
 mod llm;
 mod masking;
-mod outline;
+mod numerals;
 mod quoted;
-mod sentences;
 mod staff;
 mod written;
 
@@ -29,11 +28,11 @@ pub use staff::StaffVectors;
 
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search::{self, Hit, Query};
+use crate::search::{self, Hit, Reading};
 use bot::BotSettings;
 
 /// Below this logit of the reranker, a passage is not taken for an answer.
-const ANSWERS: f32 = -1.0;
+const ANSWERS: f32 = -0.8;
 /// How far a passage in the question's language may score below the best, and still be preferred to it.
 const OWN_LANGUAGE_MARGIN: f32 = 4.0;
 
@@ -141,15 +140,21 @@ impl Draft {
 
 async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversation, draft: &mut Draft) -> Result<()> {
     let (settings, encoders) = (&assistant.settings, app.encoders()?);
-    let (question, language) = (conversation.standalone_question(), Language::of_question(conversation.question()));
-    draft.answer.usage.prompt_tokens = encoders.embedder.count_tokens(&question);
+    let language = Language::of_question(conversation.question());
+    draft.answer.usage.prompt_tokens = encoders.embedder.count_tokens(conversation.question());
 
     draft.answer.answered = true;
     if let Some(reply) = staff::find(app, &settings.staff_answers, conversation.question()).await? {
         draft.say(reply);
     } else {
-        let query = Query { access: &assistant.access, namespaces: &settings.namespaces, text: &question };
-        let hits = answering(search::distinct(app, &query, 1, true).await?, language);
+        let mut hits = Vec::new();
+        let mut questions = conversation.interpretations().into_iter();
+        while hits.is_empty()
+            && let Some(question) = questions.next()
+        {
+            hits =
+                answering(search::finalists(app, &assistant.access, &settings.namespaces, &question).await?, language);
+        }
         if let Some(model) = app.config.language_model.as_ref().filter(|_| !settings.quote_only && !hits.is_empty()) {
             written::write(app, model, settings, conversation, &hits, draft).await?;
         }
@@ -157,7 +162,7 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
             draft.answer.answered = false;
             draft.say(language.translate(&settings.fallback));
         } else if draft.answer.citations.is_empty() {
-            quoted::write(app, &question, &hits, draft).await?;
+            quoted::write(app, &hits, draft).await?;
         }
     }
     if settings.list_sources && !draft.answer.citations.is_empty() {
@@ -171,12 +176,14 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
 }
 
 /// The hits that answer, best first. Where the site answers in the question's language, only those hits count.
-fn answering(mut hits: Vec<Hit>, language: Language) -> Vec<Hit> {
-    hits.retain(|hit| hit.score >= ANSWERS);
-    let is_own = |hit: &Hit| Language::of_passage(&hit.passage.text) == Some(language);
-    let is_foreign = |hit: &Hit| Language::of_passage(&hit.passage.text).is_some_and(|other| other != language);
-    if hits.iter().any(|hit| hit.score >= hits[0].score - OWN_LANGUAGE_MARGIN && is_own(hit)) {
-        hits.retain(|hit| !is_foreign(hit));
+fn answering(mut hits: Vec<(Hit, Reading)>, language: Language) -> Vec<(Hit, Reading)> {
+    hits.retain(|(_, reading)| reading.relevance >= ANSWERS);
+    let language_of = |hit: &Hit| Language::of_passage(&hit.passage.text);
+    if hits
+        .iter()
+        .any(|(hit, _)| hit.score >= hits[0].0.score - OWN_LANGUAGE_MARGIN && language_of(hit) == Some(language))
+    {
+        hits.retain(|(hit, _)| language_of(hit).is_none_or(|own| own == language));
     }
     hits
 }

@@ -5,34 +5,40 @@ use std::sync::LazyLock;
 use citewell_store::Passage;
 use regex::Regex;
 
-use super::excerpt::Excerpt;
-use super::outline::Outline;
+use super::excerpt::{Excerpt, Score};
 use super::{Citation, Draft};
 use crate::app::App;
 use crate::error::Result;
-use crate::search::{Hit, in_context, relevance};
+use crate::search::{Hit, Reading};
+use crate::text::{Outline, seam};
 
-/// Characters for the first excerpt, and for a second that is nearly as good.
-const BUDGETS: [usize; 2] = [560, 300];
-/// How close, in logits, a second passage must be to the first.
+/// Characters for an excerpt: fewer when one sentence stands out by `CLEAR_LEAD` logits.
+const WHEN_CLEAR: usize = 600;
+const WHEN_UNCLEAR: usize = 1000;
+const CLEAR_LEAD: f32 = 2.0;
+/// A further passage is quoted if it is this close to the first, and the answer has room for it.
 const RUNNER_UP_MARGIN: f32 = 1.0;
-/// A list can go on for this many chunks on either side of the one that was found.
-const NEIGHBOURS: i64 = 3;
+const MAX_LENGTH: usize = 1130;
+const MIN_ROOM: usize = 150;
+/// A procedure can go on for this many chunks on either side of the one that was found.
+const NEIGHBOURS: i64 = 4;
 const MAX_COPIES: usize = 3;
 
 /// A page's own footnote marks would pass for our markers.
 static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(\d+)\]").expect("a valid pattern"));
 
-pub(super) async fn write(app: &App, question: &str, hits: &[Hit], draft: &mut Draft) -> Result<()> {
-    let close = hits.iter().take_while(|hit| hit.score >= hits[0].score - RUNNER_UP_MARGIN);
-    for (hit, budget) in close.zip(BUDGETS) {
-        let excerpt = excerpt(app, question, hit, budget).await?;
+pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft) -> Result<()> {
+    for (hit, reading) in hits.iter().take_while(|(hit, _)| hit.score >= hits[0].0.score - RUNNER_UP_MARGIN) {
+        let (said, first) = (&draft.answer.content, draft.answer.citations.len());
+        let room = MAX_LENGTH.saturating_sub(said.len());
+        if room < MIN_ROOM {
+            break;
+        }
+        let (label, excerpt) = excerpt(app, hit, reading, room).await?;
         let text = FOOTNOTE.replace_all(&excerpt.text, "($1)");
-        let citations = &mut draft.answer.citations;
-        if !citations.is_empty() && (draft.answer.content.contains(&*text) || text.len() > 2 * budget) {
+        if first > 0 && (said.contains(&*text) || text.len() > room) {
             continue;
         }
-        let (gap, first) = (if citations.is_empty() { "" } else { "\n\n" }, citations.len());
         let mut sources = vec![hit.passage.clone()];
         for copy in app.store.repeats(&hit.namespace, &hit.passage, MAX_COPIES).await? {
             // Only the chunk is known to repeat, not what the excerpt took from its neighbours.
@@ -41,42 +47,55 @@ pub(super) async fn write(app: &App, question: &str, hits: &[Hit], draft: &mut D
                 sources.push(copy);
             }
         }
+        let citations = &mut draft.answer.citations;
         citations.extend(
             sources.iter().zip(first + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote)),
         );
         let markers: String = citations[first..].iter().map(Citation::marker).collect();
-        draft.say(&format!("{gap}{text} {markers}"));
+        let (gap, label) = (if first == 0 { "" } else { "\n\n" }, FOOTNOTE.replace_all(&label, ""));
+        draft.say(&format!("{gap}{}", format!("{label}\n{text} {markers}").trim_start()));
     }
     Ok(())
 }
 
-async fn excerpt(app: &App, question: &str, hit: &Hit, budget: usize) -> Result<Excerpt> {
+/// The excerpt, and the heading that says what it is about. An amount means nothing without that.
+async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result<(String, Excerpt)> {
     let found = &hit.passage;
-    let numbers: Vec<i64> = (found.number - NEIGHBOURS..=found.number + NEIGHBOURS).collect();
+    let numbers: Vec<i64> =
+        (found.number - NEIGHBOURS..=found.number + NEIGHBOURS).filter(|number| *number != found.number).collect();
     let mut around = app.store.passages(&hit.namespace, &numbers).await?;
-    around.retain(|other| other.document_id == found.document_id && other.page == found.page);
+    around.retain(|other| other.document_id == found.document_id);
+    around.push(found.clone());
     around.sort_by_key(|other| other.number);
-    let joined = |keep: &dyn Fn(&&Passage) -> bool| {
-        around.iter().filter(keep).map(|other| format!("\n\n{}", other.text)).collect::<String>()
-    };
-    let before = joined(&|other| other.number < found.number) + "\n\n";
-    let text = format!("{before}{}{}", found.text, joined(&|other| other.number > found.number));
 
-    let outline = Outline::new(&text);
-    let own = before.len()..before.len() + found.text.len();
-    let (mut heading, mut scored, mut texts) = (found.heading.clone(), Vec::new(), Vec::new());
-    for at in (0..outline.units.len()).filter(|&at| own.contains(&outline.units[at].range.start)) {
-        if outline.is_heading(at) {
-            heading = outline.display(at);
-        } else {
-            scored.push(at);
-            texts.push(in_context(None, heading.rsplit(" > ").next().unwrap_or_default(), &outline.display(at)));
+    let (mut text, mut starts) = (String::new(), Vec::<(usize, &Passage)>::new());
+    for chunk in &around {
+        text.push_str(starts.last().map_or("", |(_, before)| seam(&before.text, &chunk.text)));
+        starts.push((text.len(), chunk));
+        text.push_str(&chunk.text);
+    }
+    let (outline, own) = (Outline::new(&text), Outline::new(&found.text));
+    let score = |start: usize| {
+        let (offset, chunk) = starts.iter().rfind(|(offset, _)| *offset <= start).expect("the first chunk starts at 0");
+        let read = own.units.iter().position(|unit| chunk.number == found.number && offset + unit.range.start == start);
+        match read.and_then(|at| reading.units[at]) {
+            Some(logit) => Score::Read(logit),
+            None if chunk.page == found.page => Score::Unread,
+            None => Score::OtherPage,
         }
-    }
-    if scored.is_empty() {
-        return Ok(Excerpt::supporting(&Outline::new(&found.text), question));
-    }
-    let mut scores = vec![f32::MIN; outline.units.len()];
-    scored.into_iter().zip(relevance(app, question, texts).await?).for_each(|(at, score)| scores[at] = score);
-    Ok(Excerpt::answering(&outline, &scores, budget))
+    };
+    let scores: Vec<_> = outline.units.iter().map(|unit| score(unit.range.start)).collect();
+
+    let mut logits: Vec<f32> = reading.units.iter().flatten().copied().collect();
+    logits.sort_by(|a, b| b.total_cmp(a));
+    let is_clear = matches!(logits[..], [best, next, ..] if best - next > CLEAR_LEAD && best > reading.relevance - 0.5);
+    let budget = room.min(if is_clear { WHEN_CLEAR } else { WHEN_UNCLEAR });
+    let Some((first, excerpt)) = Excerpt::answering(&outline, &scores, budget) else {
+        return Ok((String::new(), Excerpt::supporting(&own, "")));
+    };
+    let label = outline.label(first, found);
+    // The citation already gives the title, which is enough for prose.
+    let is_needless = outline.is_heading(first)
+        || (!outline.is_row(first) && found.title.as_ref().is_some_and(|title| title.contains(&label)));
+    Ok((if is_needless { String::new() } else { label }, excerpt))
 }

@@ -8,13 +8,12 @@ use serde_json::{Value, json};
 use super::bot::BotSettings;
 use super::check::Checker;
 use super::excerpt::Excerpt;
-use super::outline::Outline;
 use super::{Citation, Conversation, Draft, LanguageModel};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search::{Hit, in_context};
+use crate::search::{Hit, Reading};
+use crate::text::{Outline, in_context};
 
-const MAX_PASSAGES: usize = 5;
 const MAX_TURNS: usize = 6;
 /// A model that is still writing here has lost its way.
 const MAX_LENGTH: usize = 4000;
@@ -49,14 +48,13 @@ pub(super) async fn write(
     model: &LanguageModel,
     settings: &BotSettings,
     conversation: &Conversation,
-    hits: &[Hit],
+    hits: &[(Hit, Reading)],
     draft: &mut Draft,
 ) -> Result<()> {
     let _place = model.place()?;
-    let hits = &hits[..hits.len().min(MAX_PASSAGES)];
     let passages: Vec<_> = hits
         .iter()
-        .map(|Hit { passage, .. }| in_context(passage.title.as_deref(), &passage.heading, &passage.text))
+        .map(|(Hit { passage, .. }, _)| in_context(passage.title.as_deref(), &passage.heading, &passage.text))
         .collect();
     let messages = messages(settings, conversation, &passages);
     let mut deltas = pin!(model.complete(&messages).await?);
@@ -85,7 +83,7 @@ pub(super) async fn write(
     app.metrics.withheld.inc_by(checker.withheld());
 
     let citations = checker.cited().iter().zip(1..).map(|((place, sentences), index)| {
-        let passage = &hits[*place].passage;
+        let passage = &hits[*place].0.passage;
         Citation::new(index, passage, &Excerpt::supporting(&Outline::new(&passage.text), sentences).quote)
     });
     draft.answer.citations = citations.collect();

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use citewell_store::{Access, Bot, QuestionCount, Timestamp, Unanswered};
 use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -106,6 +107,8 @@ async fn update_bot(
     Id(id): Id<String>,
     Posted(caller, fields): Posted<Caller<Ingest>>,
 ) -> Reply<BotObject> {
+    // A bad field is reported before an unknown id.
+    BotSettings::read(&fields.over(&json!({ "namespaces": ["any"] }))?)?;
     // Again if another change came between, so that neither is lost.
     loop {
         let bot = find(&app, &caller, &id).await?;

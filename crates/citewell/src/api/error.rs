@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::Json;
-use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{ALLOW, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use citewell_store::Error as StoreError;
@@ -137,4 +137,16 @@ impl IntoResponse for ApiError {
         }
         response
     }
+}
+
+/// Gives the envelope to an error that a library has answered in its own way, such as a wrong method.
+pub(super) fn in_envelope(response: Response) -> Response {
+    let status = response.status();
+    if status.as_u16() < 400 || response.headers().get(CONTENT_TYPE).is_some_and(|media| media == "application/json") {
+        return response;
+    }
+    let mut wrapped =
+        ApiError::new(status, format!("{}.", status.canonical_reason().unwrap_or("Error"))).into_response();
+    wrapped.headers_mut().extend(response.headers().get(ALLOW).map(|methods| (ALLOW, methods.clone())));
+    wrapped
 }

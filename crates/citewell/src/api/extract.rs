@@ -1,6 +1,7 @@
 //! The parts of a request, read so that every fault gets the error envelope.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,13 +13,14 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use strum::VariantNames;
 
 use super::ApiError;
 use crate::app::App;
 use crate::fields::{Fields, Invalid, parse_word};
 
-pub const MAX_JSON: usize = 5 << 20;
+const MAX_JSON: usize = 5 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
 
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -29,7 +31,7 @@ pub fn declared_length(headers: &HeaderMap) -> usize {
     header(headers, CONTENT_LENGTH.as_str()).and_then(|length| length.parse().ok()).unwrap_or(0)
 }
 
-pub fn json_too_large() -> ApiError {
+fn json_too_large() -> ApiError {
     ApiError::too_large(format!("The request body is larger than {} MiB.", MAX_JSON >> 20))
 }
 
@@ -37,7 +39,7 @@ pub fn too_slow() -> ApiError {
     ApiError::new(StatusCode::REQUEST_TIMEOUT, "The request body did not arrive in time.")
 }
 
-pub async fn read_body(body: Body) -> Result<Vec<u8>, ApiError> {
+async fn read_body(body: Body) -> Result<Vec<u8>, ApiError> {
     let pieces = body.into_data_stream().map_err(|_| ApiError::from(Invalid::value("The request body is incomplete.")));
     let whole = pieces.try_fold(Vec::new(), async |mut whole, piece| {
         whole.extend_from_slice(&piece);
@@ -46,18 +48,34 @@ pub async fn read_body(body: Body) -> Result<Vec<u8>, ApiError> {
     tokio::time::timeout(BODY_TIME, whole).await.map_err(|_| too_slow())?
 }
 
-/// A JSON body and its caller `C`. The body's size and syntax are checked before the caller, and its fields after.
+/// Checks a request's size and syntax, before anything else about it, and leaves its JSON among its extensions.
+pub async fn with_json(request: Request) -> Result<Request, ApiError> {
+    let (mut parts, body) = request.into_parts();
+    if declared_length(&parts.headers) > MAX_JSON {
+        return Err(json_too_large());
+    }
+    let body = read_body(body).await?;
+    if !body.is_empty() {
+        // Windows tools save JSON with a byte order mark.
+        let json = serde_json::from_slice::<Value>(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
+        parts.extensions.insert(json.map_err(not_json)?);
+    }
+    Ok(Request::from_parts(parts, body.into()))
+}
+
+fn not_json(why: impl Display) -> Invalid {
+    Invalid::value(format!("The request body is not valid JSON: {why}."))
+}
+
+/// A JSON body and its caller `C`. A missing body is noticed before the caller is checked, and a bad field after.
 pub struct Posted<C>(pub C, pub Fields);
 
 impl<C: FromRequestParts<Arc<App>, Rejection = ApiError>> FromRequest<Arc<App>> for Posted<C> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, ApiError> {
-        let (mut parts, body) = request.into_parts();
-        let body = read_body(body).await?;
-        // Windows tools save JSON with a byte order mark.
-        let json = serde_json::from_slice(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
-        let json = json.map_err(|error| Invalid::value(format!("The request body is not valid JSON: {error}.")))?;
+        let (mut parts, _) = request.into_parts();
+        let json = parts.extensions.remove::<Value>().ok_or_else(|| not_json("it is empty"))?;
         Ok(Self(C::from_request_parts(&mut parts, app).await?, Fields::new(json)?))
     }
 }

@@ -16,7 +16,6 @@ use rmcp::{ServerHandler, schemars, tool, tool_handler, tool_router};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::extract::read_body;
 use super::gate::{Caller, Chat};
 use super::{ApiError, documents, search};
 use crate::answer::{Answering, Assistant, Conversation};
@@ -37,11 +36,9 @@ pub fn route(app: Arc<App>) -> Router<Arc<App>> {
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    let handler = async move |caller: Caller<Chat>, request: Request| {
-        let (mut parts, body) = request.into_parts();
-        parts.extensions.insert(Arc::new(caller));
-        let body = axum::body::Body::from(read_body(body).await?);
-        Ok::<_, ApiError>(service.handle(Request::from_parts(parts, body)).await)
+    let handler = async move |caller: Caller<Chat>, mut request: Request| {
+        request.extensions_mut().insert(Arc::new(caller));
+        service.handle(request).await
     };
     Router::new().route("/mcp", any(handler))
 }

@@ -24,8 +24,8 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
+use axum::http::Method;
 use axum::http::header::{self, HeaderValue};
-use axum::http::{Method, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use citewell_store::{Job, JobKind};
@@ -76,7 +76,6 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(mcp::route(app.clone()))
         .merge(crate::console::routes())
         .fallback(async || ApiError::not_found("Route"))
-        .method_not_allowed_fallback(async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "Method not allowed."))
         .layer(CatchPanicLayer::custom(|_| {
             ApiError::from(Error::Internal(anyhow::anyhow!("a handler panicked"))).into_response()
         }))
@@ -95,12 +94,14 @@ async fn every_request(
         let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
         // Two slashes at the start would send the client to another host.
         Redirect::temporary(&format!("/{}{query}", path.trim_matches(['/', '\\']))).into_response()
-    } else if path != uploads::PATH && extract::declared_length(request.headers()) > extract::MAX_JSON {
-        extract::json_too_large().into_response()
     } else if place.is_err() {
         ApiError::from(Error::Overloaded).into_response()
     } else {
-        next.run(request).await
+        let request = if path == uploads::PATH { Ok(request) } else { extract::with_json(request).await };
+        match request {
+            Ok(request) => error::in_envelope(next.run(request).await),
+            Err(refusal) => refusal.into_response(),
+        }
     };
 
     let id = uuid::Uuid::new_v4().to_string();

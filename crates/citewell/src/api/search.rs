@@ -15,7 +15,7 @@ use super::{ApiError, Reply, Routes, Shared};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::fields::{Fields, boolean, integer, name, text};
-use crate::search::{self, Hit, MAX_QUESTION, Query};
+use crate::search::{self, Hit, MAX_QUESTION};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(search_namespace)).routes(routes!(list_models)).routes(routes!(get_model))
@@ -51,6 +51,7 @@ pub struct SearchHit {
     /// The path of headings above the passage.
     heading: Option<String>,
     page: Option<i64>,
+    /// The chunk, with whole sentences of its neighbours up to 1,200 characters.
     text: String,
     /// Higher is better. Scores with and without `rerank` cannot be compared.
     score: f32,
@@ -80,8 +81,8 @@ pub async fn run(app: &Arc<App>, caller: &Caller<Chat>, fields: &Fields) -> Resu
         rerank: fields.or("rerank", true, boolean)?,
     };
     caller.require_namespace(&request.namespace)?;
-    let query = Query { access: &caller.access, namespaces: &[request.namespace], text: &request.query };
-    let hits = search::search(app, &query, request.limit as usize, request.rerank).await?;
+    let SearchRequest { namespace, query, limit, rerank } = request;
+    let hits = search::search(app, &caller.access, namespace, query, limit as usize, rerank).await?;
     Ok(Results { object: "list", data: hits.into_iter().map(SearchHit::from).collect() })
 }
 

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use citewell_store::{Attention, NewSource, Source, SourceId, Timestamp};
 use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -121,6 +122,9 @@ async fn update_source(
     Id(id): Id<SourceId>,
     Posted(caller, fields): Posted<Caller<Ingest>>,
 ) -> Reply<SourceObject> {
+    // A bad field is reported before an unknown id.
+    let any = json!({ "namespace": caller.access.namespaces.first().map_or("any", String::as_str), "seed_urls": [""] });
+    SourceSettings::read(&caller, &fields.over(&any)?)?;
     let current = describe(find(&app, &caller, &id).await?)?;
     let settings = SourceSettings::read(&caller, &fields.over(&current.settings)?)?;
     // A site that is down must not keep its schedule from being changed.

@@ -41,7 +41,7 @@ pub struct Site {
     rate_limit_rps: f64,
     /// Obey robots.txt; say false only for a site of your own
     #[arg(long, env = "CITEWELL_RESPECT_ROBOTS_TXT", value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set,
-        num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+        value_parser = BoolishValueParser::new())]
     respect_robots_txt: bool,
     /// Follow only links whose path matches this, such as '/self-help/*'
     #[arg(long, env = "CITEWELL_INCLUDE_PATHS", value_name = "GLOB")]

@@ -19,7 +19,7 @@ async fn read(pool: &Pool, path: &Path) -> Result<Extracted> {
     ensure!(std::fs::metadata(path)?.len() <= MAX_FILE_SIZE as u64, Rejection::<Error>::FileTooLarge(name));
     let body = std::fs::read(path)?;
     let format = Format::from_filename(&name).or_else(|| Format::detect(&body, &name, None));
-    Ok(parse::extract(pool, body.into(), format.ok_or(Rejection::<Error>::Format(name))?, None).await??)
+    Ok(parse::read(pool, body.into(), format.ok_or(Rejection::<Error>::Format(name))?, None).await??)
 }
 
 pub async fn run(global: &Global, files: &[PathBuf]) -> Result<Exit> {

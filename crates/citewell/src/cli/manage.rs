@@ -123,11 +123,20 @@ pub struct Change {
 const LISTS: [&str; 6] =
     ["namespaces", "allowed_origins", "seed_urls", "allowed_domains", "include_paths", "exclude_paths"];
 
+const TEXTS: [&str; 6] = ["name", "namespace", "instructions", "greeting", "fallback", "disclaimer"];
+
 fn field(text: &str) -> Result<(String, Value), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected FIELD=VALUE")?;
     let is_list = LISTS.contains(&name) && !value.starts_with('[');
     let list = || value.split(',').filter(|item| !item.is_empty()).collect();
-    Ok((name.to_owned(), if is_list { list() } else { serde_json::from_str(value).unwrap_or_else(|_| value.into()) }))
+    Ok((
+        name.to_owned(),
+        if is_list {
+            list()
+        } else {
+            serde_json::from_str(value).ok().filter(|_| !TEXTS.contains(&name)).unwrap_or_else(|| value.into())
+        },
+    ))
 }
 
 impl Change {

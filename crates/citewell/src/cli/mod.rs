@@ -97,10 +97,10 @@ enum Exit {
 pub fn main() -> ExitCode {
     // Before the runtime, so that a parser's process is small and quick to start.
     let arguments: Vec<_> =
-        std::env::args_os().skip(1).take(3).map(|argument| argument.to_string_lossy().into_owned()).collect();
+        std::env::args_os().skip(1).take(4).map(|argument| argument.to_string_lossy().into_owned()).collect();
     let result = match &arguments[..] {
-        [command, format, charset @ ..] if command == parse::CHILD_COMMAND => {
-            parse::child_main(format, charset.first().map(String::as_str)).map(|()| Exit::Done)
+        [command, reading, format, charset @ ..] if command == parse::CHILD_COMMAND => {
+            parse::child_main(reading, format, charset.first().map(String::as_str)).map(|()| Exit::Done)
         }
         _ => start(Cli::parse()),
     };

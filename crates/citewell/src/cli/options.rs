@@ -46,14 +46,18 @@ fn account(name: &str) -> Result<String, &'static str> {
     if is_fit { Ok(name.to_owned()) } else { Err("an account's name has 1 to 100 printable characters") }
 }
 
+/// An empty variable, as a compose file leaves for one that is not set, is the same as none.
+fn given(value: Option<String>) -> Option<String> {
+    value.filter(|value| !value.is_empty())
+}
+
 impl Global {
     pub fn location(&self) -> Result<Location> {
         let data_dir = self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("citewell")));
-        let given = |url: &Option<String>| url.clone().filter(|url| !url.is_empty());
         Ok(Location {
             data_dir: data_dir.context("there is no home folder: pass --data-dir")?,
-            database_url: given(&self.database_url),
-            blob_url: given(&self.blob_url),
+            database_url: given(self.database_url.clone()),
+            blob_url: given(self.blob_url.clone()),
         })
     }
 
@@ -113,20 +117,22 @@ impl Network {
 #[command(next_help_heading = "Language model (its key goes in CITEWELL_LLM_API_KEY)")]
 pub struct LlmOptions {
     /// Have answers written by the OpenAI-compatible server at this URL, such as http://localhost:11434/v1
-    #[arg(long, env = "CITEWELL_LLM_URL", value_name = "URL", requires = "llm_model", hide_env_values = true)]
-    llm_url: Option<url::Url>,
+    #[arg(long, env = "CITEWELL_LLM_URL", value_name = "URL", hide_env_values = true)]
+    llm_url: Option<String>,
     /// The model to ask there
-    #[arg(long, env = "CITEWELL_LLM_MODEL", value_name = "NAME", requires = "llm_url")]
+    #[arg(long, env = "CITEWELL_LLM_MODEL", value_name = "NAME")]
     llm_model: Option<String>,
 }
 
 impl LlmOptions {
     pub fn model(&self) -> Result<Option<LanguageModel>> {
-        let key = std::env::var("CITEWELL_LLM_API_KEY").ok().filter(|key| !key.is_empty());
-        self.llm_url
-            .clone()
-            .zip(self.llm_model.clone())
-            .map(|(url, name)| LanguageModel::new(url, name, key))
-            .transpose()
+        match (given(self.llm_url.clone()), given(self.llm_model.clone())) {
+            (Some(url), Some(name)) => {
+                let key = given(std::env::var("CITEWELL_LLM_API_KEY").ok());
+                LanguageModel::new(url.parse().context("--llm-url is not a URL")?, name, key).map(Some)
+            }
+            (None, None) => Ok(None),
+            _ => anyhow::bail!("--llm-url and --llm-model go together"),
+        }
     }
 }

@@ -6,10 +6,11 @@ use bytes::Bytes;
 use citewell_crawl::{
     Answer, Content, Crawl, Entry, Fetched, Memo, Met, Reader, Resume, Settings, Skip, State, Step, Target,
 };
-use citewell_extract::html::{self, Page};
+use citewell_extract::html::Page;
 use citewell_extract::{Extracted, Format};
 use citewell_store::{
-    Arrival, Blocklist, DocumentId, Earlier, JobKind, KnownPage, Lease, NewDocument, Origin, Outcome, PageRow, Progress,
+    Arrival, Blocklist, DocumentId, Earlier, Gone, JobKind, KnownPage, Lease, NewDocument, Origin, Outcome, PageRow,
+    Progress,
 };
 use sha2::{Digest, Sha256};
 use tokio::task::JoinSet;
@@ -19,7 +20,6 @@ use super::parse::{self, Parsed};
 use super::{CrawlRequest, UNREADABLE};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::models::Priority;
 
 #[derive(Clone)]
 struct CrawlJob {
@@ -58,11 +58,7 @@ impl Reader for CrawlJob {
     type Error = Error;
 
     async fn parse(&self, body: Bytes, format: Format, charset: Option<String>) -> Parsed<Page> {
-        if format == Format::Html {
-            return self.app.pool.run(Priority::Ingest, move || html::read(&body, charset.as_deref())).await;
-        }
-        let text = parse::extract(&self.app.pool, body, format, charset).await?;
-        Ok(text.map(|content| Page { content, links: Vec::new(), base: None, refresh: None, obstacle: None }))
+        parse::read(&self.app.pool, body, format, charset).await
     }
 
     async fn memo(&self, url: &str) -> Result<Option<Memo>> {
@@ -100,12 +96,15 @@ impl CrawlJob {
         let rows = step.met.into_iter().map(|Met { entry, skip }| {
             row(entry, skip.as_ref().map_or(Outcome::Pending, outcome), skip.map(|skip| skip.to_string()))
         });
-        let mut progress =
-            Progress { page: None, rows: rows.collect(), gone: step.gone, requests: step.requests as i64 };
+        let moved_from = step.moved.iter().map(|(url, _)| url.clone()).collect();
+        let missing =
+            step.missing.iter().map(|target| Gone::Missing { url: target.identity(), requested: target.shareable() });
+        let gone = step.moved.into_iter().map(|(url, to)| Gone::Moved { url, to }).chain(missing).collect();
+        let mut progress = Progress { page: None, rows: rows.collect(), gone, requests: step.requests as i64 };
         let mut waiting = None;
         if let Some((entry, status, answer)) = step.answer {
             let (arrival, outcome, detail) = match answer {
-                Answer::Page(page) => self.arrive(&entry, *page, step.moved, &mut waiting).await?,
+                Answer::Page(page) => self.arrive(&entry, *page, moved_from, &mut waiting).await?,
                 Answer::HttpError => {
                     let detail = format!("The site answered HTTP {status}.");
                     (Arrival::HttpError(format!("HTTP {status}")), Outcome::HttpError, Some(detail))
@@ -203,6 +202,7 @@ fn saved_entry(row: PageRow) -> Result<(Entry, State)> {
         _ if row.document_id.is_some() && row.outcome != Outcome::Failed => State::Settled,
         Outcome::Pending => State::Pending,
         Outcome::OutOfScope | Outcome::NotReached if row.http_status.is_none() => State::Declined,
+        Outcome::HttpError if matches!(row.http_status, Some(404 | 410)) => State::Missing,
         // The cautious choice: a page that has moved to one of these is kept until the next refresh.
         _ => State::Troubled,
     };

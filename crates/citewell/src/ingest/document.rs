@@ -13,7 +13,7 @@ use super::{INTERNAL_ERROR, UNREADABLE};
 use crate::app::App;
 use crate::error::Result;
 use crate::models::Priority;
-use crate::search::in_context;
+use crate::text::in_context;
 
 /// Enough that the pool stays busy while one document is being read and another written.
 pub(super) const DOCUMENTS_AT_ONCE: usize = 3;
@@ -74,7 +74,8 @@ pub(super) async fn read_copy(app: &App, document: &Document) -> Parsed<Extracte
         }
         body => body?,
     };
-    let text = parse::extract(&app.pool, body, parse::format_of(&document.format)?, document.charset.clone()).await?;
+    let text = parse::read::<Extracted>(&app.pool, body, parse::format_of(&document.format)?, document.charset.clone())
+        .await?;
     Ok(text.map(|text| Extracted { title: text.title.or_else(|| document.title.clone()), ..text }))
 }
 

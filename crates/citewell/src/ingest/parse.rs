@@ -1,7 +1,7 @@
 //! Running the parsers. Those for PDF and office files can panic, hang or exhaust memory on an ordinary file,
 //! so they get a process of their own: this same program, started with [`CHILD_COMMAND`].
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
@@ -9,8 +9,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use bytes::Bytes;
+use citewell_extract::html::{self, Page};
 use citewell_extract::{ExtractError, Extracted, Format};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
@@ -33,23 +36,51 @@ pub fn format_of(extension: &str) -> anyhow::Result<Format> {
     Format::from_filename(&format!("file.{extension}")).with_context(|| format!("unknown format {extension}"))
 }
 
-pub async fn extract(pool: &Pool, body: Bytes, format: Format, charset: Option<String>) -> Parsed<Extracted> {
+/// What a parser can be asked for.
+pub trait Reading: Serialize + DeserializeOwned + Send + 'static {
+    const NAME: &str;
+
+    fn from_bytes(body: &[u8], format: Format, charset: Option<&str>) -> Result<Self, ExtractError>;
+}
+
+impl Reading for Extracted {
+    const NAME: &str = "text";
+
+    fn from_bytes(body: &[u8], format: Format, charset: Option<&str>) -> Result<Self, ExtractError> {
+        citewell_extract::extract(body, format, charset)
+    }
+}
+
+impl Reading for Page {
+    const NAME: &str = "page";
+
+    fn from_bytes(body: &[u8], format: Format, charset: Option<&str>) -> Result<Self, ExtractError> {
+        let without_links = |content| Self { content, links: Vec::new(), base: None, refresh: None, obstacle: None };
+        if format == Format::Html {
+            html::read(body, charset)
+        } else {
+            Extracted::from_bytes(body, format, charset).map(without_links)
+        }
+    }
+}
+
+pub async fn read<T: Reading>(pool: &Pool, body: Bytes, format: Format, charset: Option<String>) -> Parsed<T> {
     // A file's name can lie, and the parser goes by its bytes.
     if format.of_content(&body).needs_isolation() || body.len() > MAX_IN_PROCESS {
         let _turn = pool.child_turn().await;
         in_child(body, format, charset).await
     } else {
-        pool.run(Priority::Ingest, move || citewell_extract::extract(&body, format, charset.as_deref())).await
+        pool.run(Priority::Ingest, move || T::from_bytes(&body, format, charset.as_deref())).await
     }
 }
 
-async fn in_child(body: Bytes, format: Format, charset: Option<String>) -> Parsed<Extracted> {
+async fn in_child<T: Reading>(body: Bytes, format: Format, charset: Option<String>) -> Parsed<T> {
     // On Linux this name stays true after an upgrade has replaced the file.
     let program = if cfg!(target_os = "linux") { Ok(PathBuf::from("/proc/self/exe")) } else { std::env::current_exe() };
     let harmless =
         ["PATH", "TMPDIR", "TESSDATA_PREFIX"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     let mut child = Command::new(program.context("finding the parser")?)
-        .args([CHILD_COMMAND, format.extension()])
+        .args([CHILD_COMMAND, T::NAME, format.extension()])
         .args(charset)
         .env_clear()
         .envs(harmless)
@@ -69,7 +100,7 @@ async fn in_child(body: Bytes, format: Format, charset: Option<String>) -> Parse
     }
 }
 
-fn verdict(output: &Output) -> Parsed<Extracted> {
+fn verdict<T: Reading>(output: &Output) -> Parsed<T> {
     let over = |what: String| Ok(Err(ExtractError::OverLimit(format!("reading it takes over {what}"))));
     match output.status.signal().and_then(Signal::from_named_raw) {
         None if output.status.success() => Ok(serde_json::from_slice(&output.stdout)?),
@@ -85,7 +116,7 @@ fn verdict(output: &Output) -> Parsed<Extracted> {
 }
 
 /// The child's whole life: a file on standard input, and its text as JSON on standard output.
-pub fn child_main(extension: &str, charset: Option<&str>) -> anyhow::Result<()> {
+pub fn child_main(reading: &str, extension: &str, charset: Option<&str>) -> anyhow::Result<()> {
     for (resource, limit) in [(Resource::Cpu, CPU_SECONDS), (Resource::Data, MEMORY), (Resource::Core, 0)] {
         let Rlimit { maximum, .. } = getrlimit(resource);
         setrlimit(resource, Rlimit { current: Some(maximum.map_or(limit, |maximum| maximum.min(limit))), maximum })?;
@@ -94,6 +125,10 @@ pub fn child_main(extension: &str, charset: Option<&str>) -> anyhow::Result<()> 
     rustix::process::nice(10).ok();
     let mut body = Vec::new();
     io::stdin().read_to_end(&mut body)?;
-    let result = citewell_extract::extract(&body, format_of(extension)?, charset);
-    Ok(io::Write::write_all(&mut io::stdout(), &serde_json::to_vec(&result)?)?)
+    let format = format_of(extension)?;
+    let json = match reading {
+        Page::NAME => serde_json::to_vec(&Page::from_bytes(&body, format, charset)),
+        _ => serde_json::to_vec(&Extracted::from_bytes(&body, format, charset)),
+    };
+    Ok(io::stdout().write_all(&json?)?)
 }

@@ -82,12 +82,9 @@ pub async fn work(app: &Arc<App>, lease: &Lease, stop: &CancellationToken) {
         Some(Err(error)) if error.is_lease_lost() => return,
         Some(Err(error)) => {
             tracing::warn!(job = %id, %error, "a job failed");
-            match RETRIES.get(lease.job.setbacks as usize) {
-                Some(&pause) => app.store.release(lease, Some(pause)).await.map_err(Error::from),
-                None => give_up(app, lease).await,
-            }
+            retry_or_give_up(app, lease).await
         }
-        None => app.store.release(lease, None).await.map_err(Error::from),
+        None => app.store.release(lease).await.map_err(Error::from),
     };
     if let Err(error) = settled
         && !error.is_lease_lost()
@@ -134,9 +131,11 @@ fn budget(app: &App, job: &Job, request: &CrawlRequest) -> Duration {
 }
 
 /// After the last retry, the document in hand fails and the job goes on. With none in hand, the job fails.
-async fn give_up(app: &App, lease: &Lease) -> Result<()> {
-    if document::abandon_first(app, lease).await? {
-        Ok(app.store.release(lease, None).await?)
+async fn retry_or_give_up(app: &App, lease: &Lease) -> Result<()> {
+    if app.store.retry(lease, &RETRIES).await? {
+        Ok(())
+    } else if document::abandon_first(app, lease).await? {
+        Ok(app.store.release(lease).await?)
     } else {
         finish(app, lease, Some(INTERNAL_ERROR)).await
     }

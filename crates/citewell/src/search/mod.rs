@@ -1,21 +1,24 @@
 //! From a question to passages: candidates from each namespace's index, read back from the database, then reranked.
 
 mod indexes;
+mod rerank;
+mod widen;
 
 use std::collections::HashSet;
+use std::slice;
 use std::sync::Arc;
 
 use citewell_search::Vector;
 use citewell_store::{Access, NamespaceId, Passage};
 
 pub use indexes::{Indexes, tend};
+pub use rerank::Reading;
 
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::models::Priority;
 
 pub const MAX_QUESTION: usize = 2000;
-const RERANK_DEPTH: usize = 20;
 /// Each retry means that a candidate was deleted in the moment between the search and the reading.
 const MAX_TRIES: usize = 5;
 
@@ -23,87 +26,106 @@ const MAX_TRIES: usize = 5;
 pub struct Hit {
     pub namespace: NamespaceId,
     pub passage: Passage,
-    /// The reranker's logit, or else the index's score. Higher is better.
+    /// Higher is better.
     pub score: f32,
+    pub reading: Option<Reading>,
 }
 
-pub struct Query<'a> {
-    pub access: &'a Access,
-    pub namespaces: &'a [String],
-    pub text: &'a str,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    pub text: String,
+    /// The earlier question that this one follows up.
+    pub after: Option<String>,
 }
 
-/// A text as the models read it: after its title and those of its headings that it does not itself show.
-pub fn in_context(title: Option<&str>, heading: &str, text: &str) -> String {
-    let own: Vec<&str> =
-        text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' '])).collect();
-    let title = title.filter(|title| !heading.contains(title));
-    let context: Vec<&str> =
-        title.into_iter().chain(heading.split(" > ")).filter(|part| !part.is_empty() && !own.contains(part)).collect();
-    // Markup costs tokens, and says nothing to the models.
-    let lines = text
-        .lines()
-        .filter(|line| !line.chars().all(|c| "|-: `".contains(c)))
-        .map(|line| line.trim_start_matches(['#', ' ']));
-    context.into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+impl Question {
+    pub fn whole(&self) -> String {
+        self.after.as_ref().map_or_else(|| self.text.clone(), |earlier| format!("{earlier} {}", self.text))
+    }
+
+    fn forms(&self) -> Vec<String> {
+        [self.text.clone()].into_iter().chain(self.after.as_ref().map(|_| self.whole())).collect()
+    }
 }
 
-/// The best passages. Repeats of a passage come after all the distinct ones.
-pub async fn search(app: &Arc<App>, query: &Query<'_>, limit: usize, rerank: bool) -> Result<Vec<Hit>> {
-    let mut hits = distinct(app, query, limit, rerank).await?;
-    hits.truncate(limit);
-    let last_score = hits.last().map_or(0.0, |hit| hit.score);
+/// The best passages of one namespace. Repeats of a passage come after all the distinct ones.
+pub async fn search(
+    app: &Arc<App>,
+    access: &Access,
+    namespace: String,
+    text: String,
+    limit: usize,
+    rerank: bool,
+) -> Result<Vec<Hit>> {
+    let _place = app.searches.try_acquire().map_err(|_| Error::Overloaded)?;
+    let (question, depth) = (Question { text, after: None }, limit.max(rerank::MAX_DEPTH));
+    let mut hits = candidates(app, access, slice::from_ref(&namespace), &question, depth).await?;
+    if rerank {
+        hits = rerank::rerank(app, &question, hits, false).await?;
+    }
+    let mut hits = widen::widen(app, hits, limit).await?;
     for at in 0..hits.len() {
         let (hit, room) = (hits[at].clone(), limit - hits.len());
         if room > 0 {
             let repeats = app.store.repeats(&hit.namespace, &hit.passage, room).await?;
-            hits.extend(repeats.into_iter().map(|passage| Hit { passage, score: last_score, ..hit.clone() }));
+            hits.extend(repeats.into_iter().map(|passage| Hit { passage, ..hit.clone() }));
         }
     }
+    // The order is settled by several kinds of score, but clients expect one that never rises.
+    for at in 1..hits.len() {
+        hits[at].score = hits[at].score.min(hits[at - 1].score);
+    }
     Ok(hits)
 }
 
-/// At least `wanted` distinct passages, if there are that many, best first.
-pub async fn distinct(app: &Arc<App>, query: &Query<'_>, wanted: usize, rerank: bool) -> Result<Vec<Hit>> {
+/// The few passages that are likeliest to answer, best first, each with its [`Reading`].
+pub async fn finalists(
+    app: &Arc<App>,
+    access: &Access,
+    namespaces: &[String],
+    question: &Question,
+) -> Result<Vec<(Hit, Reading)>> {
     let _place = app.searches.try_acquire().map_err(|_| Error::Overloaded)?;
-    let depth = if rerank { wanted.max(RERANK_DEPTH) } else { wanted };
-    let (encoders, text) = (app.encoders()?, query.text.to_owned());
-    let vector = app.pool.run(Priority::Question, move || Vector::new(&encoders.embedder.embed(&text))).await?;
+    let hits = candidates(app, access, namespaces, question, rerank::MAX_DEPTH).await?;
+    let hits = rerank::rerank(app, question, hits, true).await?;
+    Ok(hits.into_iter().filter_map(|mut hit| hit.reading.take().map(|reading| (hit, reading))).collect())
+}
+
+/// Up to `depth` distinct passages, in the order of the indexes' scores.
+async fn candidates(
+    app: &Arc<App>,
+    access: &Access,
+    namespaces: &[String],
+    question: &Question,
+    depth: usize,
+) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    for name in query.namespaces {
-        hits.extend(candidates(app, query, name, &vector, depth).await?);
+    for text in question.forms() {
+        let (encoders, input) = (app.encoders()?, text.clone());
+        let vector = app.pool.run(Priority::Question, move || Vector::new(&encoders.embedder.embed(&input))).await?;
+        for name in namespaces {
+            hits.extend(in_namespace(app, access, name, (&text, &vector), depth).await?);
+        }
     }
-    best_first(&mut hits);
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.len() < depth && seen.insert(hit.passage.digest));
-    if rerank {
-        let texts = hits
-            .iter()
-            .map(|Hit { passage, .. }| in_context(passage.title.as_deref(), &passage.heading, &passage.text));
-        let scores = relevance(app, query.text, texts.collect()).await?;
-        hits.iter_mut().zip(scores).for_each(|(hit, score)| hit.score = score);
-        best_first(&mut hits);
-    }
     Ok(hits)
 }
 
-/// The reranker's logit for each text as an answer to the question.
-pub async fn relevance(app: &App, question: &str, texts: Vec<String>) -> Result<Vec<f32>> {
-    let (encoders, question) = (app.encoders()?, question.to_owned());
-    app.pool.map(Priority::Question, texts, move |text| encoders.reranker.score(&question, &text)).await
-}
-
-fn best_first(hits: &mut [Hit]) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-}
-
-async fn candidates(app: &Arc<App>, query: &Query<'_>, name: &str, vector: &Vector, depth: usize) -> Result<Vec<Hit>> {
+async fn in_namespace(
+    app: &Arc<App>,
+    access: &Access,
+    name: &str,
+    query: (&String, &Vector),
+    depth: usize,
+) -> Result<Vec<Hit>> {
     for _ in 0..MAX_TRIES {
-        let namespace = app.store.namespace(query.access, name).await?;
+        let namespace = app.store.namespace(access, name).await?;
         let Some(namespace) = namespace.filter(|namespace| namespace.chunk_count > 0) else { return Ok(Vec::new()) };
         namespace.check_embedder(&app.encoders()?.embedder_id)?;
         let Some(searcher) = indexes::searcher(app, &namespace).await? else { continue };
-        let (text, vector) = (query.text.to_owned(), vector.clone());
+        let (text, vector) = (query.0.clone(), query.1.clone());
         let mut found = app.pool.run(Priority::Question, move || searcher.search(&text, &vector)).await??;
         found.truncate(depth);
 
@@ -111,10 +133,8 @@ async fn candidates(app: &Arc<App>, query: &Query<'_>, name: &str, vector: &Vect
         let mut passages = app.store.passages(&namespace.id, &numbers).await?;
         if passages.len() == found.len() {
             passages.sort_by_key(|passage| numbers.iter().position(|number| *number == passage.number));
-            let hits = passages.into_iter().zip(found);
-            return Ok(hits
-                .map(|(passage, found)| Hit { namespace: namespace.id.clone(), passage, score: found.score })
-                .collect());
+            let hit = |(passage, score)| Hit { namespace: namespace.id.clone(), passage, score, reading: None };
+            return Ok(passages.into_iter().zip(found.iter().map(|candidate| candidate.score)).map(hit).collect());
         }
     }
     Err(Error::Overloaded)

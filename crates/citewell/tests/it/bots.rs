@@ -67,6 +67,8 @@ async fn a_publishable_key_only_chats_with_its_bot_from_its_origins_and_within_i
     let fields = json!({ "allowed_origins": [format!("{PAGE}/jury")], "visitor_rpm": 2, "daily_cap": 3 });
     let (server, bot) = with_bot(&["--trusted-proxy", "127.0.0.1"], fields).await;
     let widget = Client::new(&server.url, bot["publishable_key"].as_str().unwrap());
+    let preflight = widget.request("OPTIONS", "/v1/chat/completions").header("origin", PAGE).send().await.unwrap();
+    assert_eq!(preflight.error_for_status().unwrap().headers()["access-control-allow-origin"], "*");
     for path in ["/v1/documents", "/v1/models", "/metrics"] {
         assert_eq!(widget.refusal("GET", path, Value::Null).await, "401 invalid_api_key");
     }

@@ -59,9 +59,17 @@ async fn one_row_of_a_long_table_comes_with_its_labels_and_a_procedure_with_all_
 
     let (content, _) = server.ask("site", "What is the fee for a probate response?").await;
     assert!(
-        content.starts_with("Filing: Probate response; Online: $131; In person: $631") && content.len() < 300,
+        content.starts_with("Fee schedule\nFiling: Probate response; Online: $131; In person: $631")
+            && content.len() < 300,
         "{content}"
     );
+    for (question, row) in [
+        ("How much is a certified copy in an eviction case?", "Eviction certified copy; Online: $115"),
+        ("¿Cuánto cuesta una petición de cambio de nombre?", "Name change petition; Online: $124"),
+    ] {
+        let (content, _) = server.ask("site", question).await;
+        assert!(content.lines().nth(1).is_some_and(|first| first.contains(row)), "{content}");
+    }
     let (content, _) = server.ask("site", "How do I apply for a passport?").await;
     assert!(steps.iter().zip(1..).all(|(step, number)| content.contains(&format!("{number}. {step}"))), "{content}");
 }
@@ -69,7 +77,9 @@ async fn one_row_of_a_long_table_comes_with_its_labels_and_a_procedure_with_all_
 #[tokio::test]
 async fn a_follow_up_is_understood_from_the_turns_before() {
     let (server, _site) = court(&[]).await;
-    for (follow_up, expected) in [("and how much is it?", MARRIAGE), (JURY_QUESTION, JURY)] {
+    for (follow_up, expected) in
+        [("and how much is it?", MARRIAGE), (JURY_QUESTION, JURY), ("And how much do jurors get?", JURY)]
+    {
         let messages = json!([
             { "role": "developer", "content": "Be brief." },
             { "role": "user", "content": "Who must come for a marriage license?" },

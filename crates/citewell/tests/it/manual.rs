@@ -28,7 +28,7 @@ async fn the_manuals_commands_work() {
         std::fs::write(server.place.folder.path().join("fees.pdf"), crate::uploads::pdf(&[MARRIAGE])).unwrap();
         let blocks: Vec<_> = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
         let script = blocks.concat().replace("http://127.0.0.1:8080", &server.url);
-        let script = regex::Regex::new(r"https://[a-z.]+").unwrap().replace_all(&script, site.url(""));
+        let script = regex::Regex::new(r"https://[A-Za-z.]+").unwrap().replace_all(&script, site.url(""));
 
         let citewell = command(&server.place.location);
         let folder = Path::new(citewell.as_std().get_program()).parent().unwrap();

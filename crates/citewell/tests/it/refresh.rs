@@ -47,6 +47,31 @@ async fn a_search_during_a_refresh_sees_each_page_exactly_once() {
     assert!(!column(&server.search("form").await, "text").concat().contains("43"));
 }
 
+#[tokio::test]
+async fn neither_another_spelling_nor_a_detour_removes_a_page() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    site.graph("/ > /jury /jury/ /fees /hours/; /maintenance");
+    site.serve("/jury", Reply::status(404));
+    assert_eq!(refresh(&server, &site).await["errors"], json!([]));
+    site.page("/", "Welcome.", &["/jury", "/fees", "/hours"]);
+    site.serve("/fees", Reply::redirect(301, "/fees/"));
+    site.serve("/fees/", Reply::redirect(302, "/maintenance"));
+    refresh(&server, &site).await;
+    assert_eq!(server.paths().await, ["/", "/fees", "/hours", "/jury", "/maintenance"]);
+}
+
+#[tokio::test]
+async fn a_whole_site_that_moves_leaves_no_old_page_behind() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let paths = |folder| (0..10).map(|page| format!("/{folder}/{page}")).collect::<Vec<_>>();
+    site.graph(&format!("/ > {}", paths("old").join(" ")));
+    refresh(&server, &site).await;
+    site.graph(&format!("/ > {}", paths("new").join(" ")));
+    paths("old").iter().zip(paths("new")).for_each(|(old, new)| site.serve(old, Reply::redirect(301, &new)));
+    refresh(&server, &site).await;
+    assert_eq!(server.paths().await[1..], paths("new"));
+}
+
 /// Between refreshes, pages are edited, added, moved, removed, unlinked and broken.
 #[tokio::test]
 async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {

@@ -11,7 +11,7 @@ const MAX_LABEL: usize = 300;
 static PLACEHOLDER: Patterns = Patterns::new(&[r"^(?:untitled(?: document| page)?|new page \d+)$"]);
 
 /// An `a`, `area`, `frame` or `iframe`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Link {
     /// The target as written, with entities decoded.
     pub href: String,

@@ -25,7 +25,7 @@ use self::widgets::Tabs;
 use crate::{ExtractError, Extracted, Part};
 
 /// What a web page says, and where it leads.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Page {
     /// Has no parts when the page has no text of its own, such as one of only navigation or images.
     pub content: Extracted,

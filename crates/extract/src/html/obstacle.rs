@@ -39,7 +39,7 @@ static PADDING: Patterns = Patterns::new(&[
 static AMOUNT: Patterns = Patterns::new(&[r"(?:\$|£|€) ?\d"]);
 
 /// Why a page shows none of its content to a crawler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Obstacle {
     /// An empty shell that scripts fill, or only a request to enable JavaScript.
     NeedsJavascript,

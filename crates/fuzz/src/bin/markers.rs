@@ -14,6 +14,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (sent, cited) = check(&[text]);
     let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 2));
     assert_eq!(check(&[start, end]), (sent.clone(), cited));
-    let mut markers = sent.split('[').skip(1).filter_map(|rest| rest.split_once(']')?.0.parse::<usize>().ok().filter(|_| !rest.starts_with('+')));
+    let mut markers = sent
+        .split('[')
+        .skip(1)
+        .filter_map(|rest| rest.split_once(']')?.0.parse::<usize>().ok().filter(|_| !rest.starts_with('+')));
     assert!(markers.all(|marker| (1..=cited).contains(&marker)), "{sent}");
 });

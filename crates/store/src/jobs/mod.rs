@@ -8,7 +8,7 @@ pub(crate) mod refresh;
 pub(crate) use ending::cancel;
 pub use pages::{Arrival, Origin, PageRow, Progress};
 pub use queue::{Lease, Waiting};
-pub use refresh::{Earlier, KnownPage};
+pub use refresh::{Earlier, Gone, KnownPage};
 
 use crate::database::Conn;
 use crate::sql::{Sql, sql, values};

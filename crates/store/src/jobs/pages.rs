@@ -1,6 +1,8 @@
 //! Every URL that a crawl has met: its durable frontier while it runs, and its report afterwards.
 
-use super::{NewDocument, add_error, insert_documents, refresh};
+use std::collections::BTreeMap;
+
+use super::{Gone, NewDocument, add_error, insert_documents, refresh};
 use crate::database::Conn;
 use crate::documents::{publish, remove};
 use crate::sql::{sql, values};
@@ -72,13 +74,15 @@ pub struct Progress {
     /// Other URLs that are new or have their outcome.
     pub rows: Vec<PageRow>,
     /// URLs of which the site said that they are gone.
-    pub gone: Vec<String>,
+    pub gone: Vec<Gone>,
     /// The job's requests so far.
     pub requests: i64,
 }
 
 async fn upsert(tx: &mut Conn, job: &JobId, rows: &[PageRow]) -> Result<()> {
-    let rows = rows.iter().map(|row| {
+    // PostgreSQL refuses to change one row twice in a statement.
+    let latest: BTreeMap<_, _> = rows.iter().map(|row| (row.position, row)).collect();
+    let rows = latest.into_values().map(|row| {
         let PageRow { position, url, linked_as, link_text, depth, found_on, outcome, detail, .. } = row;
         let mut all = values![job, position, url, linked_as, link_text, depth, found_on, outcome, detail];
         all.extend(values![row.http_status, row.document_id]);
@@ -119,6 +123,9 @@ async fn arrive(tx: &mut Conn, job: &Job, mut row: PageRow, arrival: &Arrival) -
         add_document(tx, job, &row, new, origin).await?;
         row.document_id = Some(new.id.clone());
     }
+    if job.kind == JobKind::Refresh && matches!(arrival, Arrival::NoText | Arrival::Unreadable(..)) {
+        refresh::note_check(tx, job, &row.url).await?;
+    }
     let mut counts = (1_i64, 0_i64);
     match arrival {
         Arrival::HttpError(error) => {
@@ -145,6 +152,10 @@ async fn arrive(tx: &mut Conn, job: &Job, mut row: PageRow, arrival: &Arrival) -
 impl Store {
     /// Records one step of a crawl, whole or not at all.
     pub async fn record(&self, lease: &Lease, progress: Progress) -> Result<()> {
+        // That would pass for progress, and a job that fails at once after it would be retried for ever.
+        if progress.page.is_none() && progress.rows.is_empty() {
+            return Ok(());
+        }
         let job = &lease.job;
         let (mut tx, _) = self.advance(lease).await?;
         tx.execute(sql!("UPDATE jobs SET requests = $2 WHERE id = $1", job.id, progress.requests)).await?;

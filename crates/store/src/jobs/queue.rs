@@ -11,6 +11,8 @@ use crate::{Error, Job, JobId, JobKind, JobStatus, Namespace, NamespaceId, Resul
 /// How long a job stays with a worker that has gone silent.
 pub(super) const LEASE: Duration = Duration::from_secs(30);
 
+const GIVE_BACK: &str = "UPDATE jobs SET owner = NULL, attempt = attempt + 1";
+
 /// The right to work on a job.
 #[derive(Clone, Debug)]
 pub struct Lease {
@@ -91,15 +93,25 @@ impl Store {
         if attempt == [lease.job.attempt] { Ok(()) } else { Err(Error::LeaseLost) }
     }
 
-    /// Hands the job back for any node to go on with: at once, or after `back_off` if the work failed.
-    pub async fn release(&self, lease: &Lease, back_off: Option<Duration>) -> Result<()> {
+    /// Hands the job back, for any node to go on with at once.
+    pub async fn release(&self, lease: &Lease) -> Result<()> {
         let mut tx = self.db.write().await?;
         extend(&mut tx, lease, "").await?;
-        let release = "UPDATE jobs SET owner = NULL, attempt = attempt + 1, setbacks = setbacks + $2, lease_until = $3
-                       WHERE id = $1";
-        let free_at = back_off.map_or(0, |delay| (tx.now + delay).0);
-        tx.execute(sql!(release, lease.job.id, i64::from(back_off.is_some()), free_at)).await?;
+        tx.execute(sql!(format!("{GIVE_BACK}, lease_until = 0 WHERE id = $1"), lease.job.id)).await?;
         tx.commit().await
+    }
+
+    /// Hands back a job whose work failed, to be tried again after the next of `pauses`. Progress starts them over.
+    /// If none is left, the lease is kept and the result is `false`.
+    pub async fn retry(&self, lease: &Lease, pauses: &[Duration]) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        extend(&mut tx, lease, "").await?;
+        let Some(pause) = pauses.get(tx.one::<Job>(by_id(&lease.job.id)).await?.setbacks as usize) else {
+            return Ok(false);
+        };
+        let retry = format!("{GIVE_BACK}, setbacks = setbacks + 1, lease_until = $2 WHERE id = $1");
+        tx.execute(sql!(retry, lease.job.id, tx.now + *pause)).await?;
+        tx.commit().await.map(|()| true)
     }
 
     /// Starts a transaction in which the job makes progress. It holds the namespace's lock and a valid lease.

@@ -1,6 +1,6 @@
 //! What a refresh knows of earlier crawls, and which documents it may replace or remove.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Origin, by_id};
 use crate::database::Conn;
@@ -33,6 +33,27 @@ pub struct KnownPage {
     pub depth: i64,
 }
 
+/// The site's word that a URL no longer has its page.
+#[derive(Clone, Debug)]
+pub enum Gone {
+    /// It redirects elsewhere for good.
+    Moved {
+        /// The recorded URL.
+        url: String,
+        /// Where it leads.
+        to: String,
+    },
+    /// It is not found, or is forbidden to us. That counts only for the very spelling that last served the page.
+    Missing {
+        /// The recorded URL.
+        url: String,
+        /// The spelling that was asked for.
+        requested: String,
+    },
+}
+
+const ORIGINS_AT: &str = "document_id IN (SELECT id FROM documents WHERE namespace_id = $1 AND source_url = $2)";
+
 /// The other documents of a page, and those of the URLs that it has moved from.
 pub(crate) async fn replaced_by(tx: &mut Conn, document: &Document) -> Result<Vec<DocumentId>> {
     let select = sql!("SELECT moved_from FROM origins WHERE document_id = $1", document.id);
@@ -63,31 +84,68 @@ pub(super) async fn confirm(
     }
 }
 
-pub(super) async fn mark_gone(tx: &mut Conn, job: &Job, urls: &[String]) -> Result<()> {
-    for url in urls {
-        let mark = "UPDATE origins SET gone_in_job = $1, checked_at = $4
-                    WHERE document_id IN (SELECT id FROM documents WHERE namespace_id = $2 AND source_url = $3)";
-        tx.execute(sql!(mark, job.id, job.namespace_id, url, tx.now)).await?;
+/// Sends a page whose old text is kept to the back of the line of pages to check.
+pub(super) async fn note_check(tx: &mut Conn, job: &Job, url: &str) -> Result<()> {
+    let update = format!("UPDATE origins SET checked_at = $3 WHERE {ORIGINS_AT}");
+    tx.execute(sql!(update, job.namespace_id, url, tx.now)).await.map(drop)
+}
+
+pub(super) async fn mark_gone(tx: &mut Conn, job: &Job, gone: &[Gone]) -> Result<()> {
+    for gone in gone {
+        let (url, moved_to, requested) = match gone {
+            Gone::Moved { url, to } => (url, Some(to), None),
+            Gone::Missing { url, requested } => (url, None, Some(requested)),
+        };
+        let mark = format!("UPDATE origins SET gone_in_job = $3, moved_to = $4, checked_at = $5 WHERE {ORIGINS_AT}");
+        tx.execute(sql!(mark, job.namespace_id, url, job.id, moved_to, tx.now).and_eq("answered_url", requested))
+            .await?;
     }
     Ok(())
+}
+
+#[derive(sqlx::FromRow)]
+struct GoneDocument {
+    id: DocumentId,
+    url: String,
+    held_since: Option<Timestamp>,
+    /// Where it has moved, if that has a ready document.
+    successor: Option<String>,
+}
+
+fn pages<'a>(documents: impl IntoIterator<Item = &'a GoneDocument>) -> i64 {
+    documents.into_iter().map(|document| &document.url).collect::<HashSet<_>>().len() as i64
 }
 
 /// Removes the pages that the site said are gone, and returns their documents. When that is most of the site, a
 /// botched deploy is likelier than a real removal, so each waits until a refresh a day later says the same.
 pub(super) async fn settle_removals(tx: &mut Conn, job: &JobId) -> Result<Vec<DocumentId>> {
     let known = tx.one::<Job>(by_id(job)).await?.known_pages.unwrap_or(0);
-    let select = "SELECT d.id, d.source_url, o.held_since FROM origins o JOIN documents d ON d.id = o.document_id
-                  WHERE o.gone_in_job = $1";
-    let gone: Vec<(DocumentId, String, Option<Timestamp>)> = tx.all(sql!(select, job)).await?;
-    let pages = |rows: &[(_, String, _)]| rows.iter().map(|(_, url, _)| url).collect::<HashSet<_>>().len() as i64;
-    let suspect = known >= HOLD_FROM && pages(&gone) * 2 > known;
-    let (removed, held): (Vec<_>, Vec<_>) =
-        gone.into_iter().partition(|(.., since)| !suspect || since.is_some_and(|since| since + DAY <= tx.now));
+    let select = "SELECT d.id, d.source_url AS url, o.held_since, (
+                      SELECT min(s.source_url) FROM documents s
+                      WHERE s.namespace_id = d.namespace_id AND s.source_url = o.moved_to AND s.status = 'ready'
+                  ) AS successor
+                  FROM origins o JOIN documents d ON d.id = o.document_id WHERE o.gone_in_job = $1";
+    let gone: Vec<GoneDocument> = tx.all(sql!(select, job)).await?;
+    let mut claimants = HashMap::<_, HashSet<_>>::new();
+    for document in &gone {
+        claimants.entry(&document.successor).or_default().insert(&document.url);
+    }
+    // A page that lives on at an address of its own is not lost, and holding it would keep its old text citable.
+    let is_lost = |document: &&GoneDocument| document.successor.is_none() || claimants[&document.successor].len() > 1;
+    let suspect = known >= HOLD_FROM && pages(gone.iter().filter(is_lost)) * 2 > known;
+    let is_confirmed = |document: &GoneDocument| document.held_since.is_some_and(|since| since + DAY <= tx.now);
+    let (held, removed): (Vec<_>, Vec<_>) =
+        gone.iter().partition(|document| suspect && is_lost(document) && !is_confirmed(document));
     let hold = "UPDATE origins SET held_since = coalesce(held_since, $2) WHERE gone_in_job = $1";
     tx.execute(sql!(hold, job, tx.now)).await?;
-    tx.execute(sql!("UPDATE jobs SET removed = $2, held = $3 WHERE id = $1", job, pages(&removed), pages(&held)))
-        .await?;
-    let removed: Vec<_> = removed.into_iter().map(|(id, ..)| id).collect();
+    tx.execute(sql!(
+        "UPDATE jobs SET removed = $2, held = $3 WHERE id = $1",
+        job,
+        pages(removed.iter().copied()),
+        pages(held)
+    ))
+    .await?;
+    let removed: Vec<_> = removed.into_iter().map(|document| document.id.clone()).collect();
     remove::documents(tx, &removed).await?;
     Ok(removed)
 }

@@ -33,8 +33,20 @@ async fn the_job_of_a_dead_process_is_freed_and_counts_a_setback() {
 async fn a_job_that_failed_waits_out_its_back_off() {
     let court = Court::new().await;
     let lease = court.start(JobKind::Crawl, vec![]).await;
-    court.store.release(&lease, Some(Duration::from_hours(1))).await.unwrap();
+    assert!(court.store.retry(&lease, &[Duration::from_hours(1)]).await.unwrap());
     assert!(claim(&court.store, &lease.job).await.is_none());
+}
+
+#[tokio::test]
+async fn retries_run_out_although_each_records_a_step_that_tells_nothing() {
+    let court = Court::new().await;
+    let job = court.submit(JobKind::Crawl, vec![]).await;
+    for is_retried in [true, true, false] {
+        tokio::time::sleep(Duration::from_millis(2)).await;
+        let lease = claim(&court.store, &job).await.unwrap();
+        court.store.record(&lease, Progress::default()).await.unwrap();
+        assert_eq!(court.store.retry(&lease, &[Duration::ZERO; 2]).await.unwrap(), is_retried);
+    }
 }
 
 #[tokio::test]
@@ -75,7 +87,7 @@ async fn counters_equal_documents_whatever_the_order_of_events() {
                     .delete_document(&court.access, id)
                     .await
                     .map(|gone| deleted_ready += gone.map_or(0, |gone| gone.chunk_count)),
-                _ => store.release(lease, None).await,
+                _ => store.release(lease).await,
             };
             assert!(matches!(result, Ok(()) | Err(Error::LeaseLost)), "seed {seed}: {result:?}");
             leases.extend(claim(store, &job).await);

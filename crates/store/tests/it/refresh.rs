@@ -38,7 +38,17 @@ async fn crawl(court: &Court, pages: i64, text: &str) -> Job {
 async fn lose(court: &Court, pages: i64) -> Job {
     let lease = court.start(JobKind::Refresh, vec![]).await;
     court.store.known_pages(&lease, |_| true).await.unwrap();
-    court.store.record(&lease, Progress { gone: (0..pages).map(url).collect(), ..Progress::default() }).await.unwrap();
+    court
+        .store
+        .record(
+            &lease,
+            Progress {
+                gone: (0..pages).map(|page| Gone::Missing { url: url(page), requested: url(page) }).collect(),
+                ..Progress::default()
+            },
+        )
+        .await
+        .unwrap();
     court.store.finish(&lease, None).await.unwrap()
 }
 

@@ -3,14 +3,19 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use citewell_store::Passage;
 use regex::Regex;
 
 use super::sentences::sentences;
 
-static ITEM: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*(?:[-*+•]|(?<number>[0-9]{1,3})[.)]) +").expect("a valid pattern"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\s*(?:[-*+•]|(?<number>[0-9]{1,3})[.)]) +|^(?i:step|paso) +(?<step>[0-9]{1,3})\b[.:)]? *")
+        .expect("a valid pattern")
+});
 static STEP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)^(?:(?:step|paso) +[0-9]+|[0-9]{1,2}[.)] )").expect("a valid pattern"));
+
+const MAX_CAPTION: usize = 150;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -19,7 +24,8 @@ pub enum Kind {
     },
     Sentence,
     Item {
-        numbered: bool,
+        /// Only for an item of an outermost list.
+        number: Option<u32>,
     },
     /// Holds the place of its table's header line.
     Row {
@@ -51,6 +57,11 @@ fn is_separator(line: &str) -> bool {
     line.contains('-') && line.chars().all(|c| "|-: ".contains(c))
 }
 
+/// Whether a line is an item of a list, or goes on with one.
+pub(super) fn is_in_list(line: &str) -> bool {
+    line.starts_with("  ") || ITEM.captures(line).is_some_and(|marker| marker.name("step").is_none())
+}
+
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Self {
         let (mut units, mut start) = (Vec::<Unit>::new(), 0);
@@ -80,10 +91,11 @@ impl<'a> Outline<'a> {
             } else if level > 0 && line[level..].starts_with(' ') {
                 Kind::Heading { level }
             } else if let Some(marker) = ITEM.captures(line) {
-                Kind::Item { numbered: marker.name("number").is_some() }
+                let number = marker.name("number").or(marker.name("step")).filter(|_| !line.starts_with(' '));
+                Kind::Item { number: number.and_then(|number| number.as_str().parse().ok()) }
             } else if line.starts_with("  ") && units.last().is_some_and(|last| matches!(last.kind, Kind::Item { .. }))
             {
-                Kind::Item { numbered: false }
+                Kind::Item { number: None }
             } else {
                 let within = |part: Range<usize>| {
                     range.start + part.start..range.start + part.start + line[part].trim_end().len()
@@ -106,6 +118,30 @@ impl<'a> Outline<'a> {
 
     pub fn is_heading(&self, at: usize) -> bool {
         matches!(self.units[at].kind, Kind::Heading { .. })
+    }
+
+    pub fn is_row(&self, at: usize) -> bool {
+        matches!(self.units[at].kind, Kind::Row { .. })
+    }
+
+    /// What a unit of this passage stands under: its nearest heading and, for a row, its table's caption.
+    pub fn label(&self, at: usize, passage: &Passage) -> String {
+        let heading = (0..=at).rev().find(|&at| self.is_heading(at)).map(|at| self.display(at));
+        let heading = heading.unwrap_or_else(|| passage.heading.rsplit(" > ").next().unwrap_or_default().to_owned());
+        let above = (0..at)
+            .rev()
+            .find(|&above| !self.is_row(above))
+            .filter(|&above| self.is_row(at) && !self.is_heading(above));
+        let caption =
+            above.map(|above| self.display(above)).filter(|text| text.len() <= MAX_CAPTION && !text.ends_with('.'));
+        let title = passage.title.clone().filter(|_| heading.is_empty() && self.is_row(at));
+        title
+            .into_iter()
+            .chain([heading])
+            .chain(caption)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(" > ")
     }
 
     /// Whether the unit is a heading such as "Step 2".

@@ -1,0 +1,130 @@
+//! Ranking by the reranker: whole passages first, then the sentences and rows of the few that lead.
+//!
+//! The reranker is nearly all of a question's cost, so it reads further down the candidates only while one of them
+//! could still win.
+
+use citewell_search::terms;
+
+use super::{Hit, Question};
+use crate::app::App;
+use crate::error::Result;
+use crate::models::Priority;
+use crate::text::{Kind, Outline, in_context};
+
+pub(super) const MAX_DEPTH: usize = 20;
+const MIN_DEPTH: usize = 8;
+/// The worth, in logits, of one point of the index's score. The two err in different ways.
+const INDEX_WEIGHT: f32 = 12.0;
+/// No further passage is read once the leader would beat it even if it scored this logit.
+const GOOD_LOGIT: f32 = 3.0;
+const FINALISTS: usize = 3;
+/// A passage this far behind the leader is no finalist.
+const FINALIST_MARGIN: f32 = 6.0;
+const MAX_UNITS: usize = 32;
+/// When the question's words single out some rows of a table, only so many are read.
+const MAX_NAMED_ROWS: usize = 5;
+/// What a row gains for having every term of the question. To the reranker, one fee looks much like the next.
+const ROW_BONUS: f32 = 3.0;
+
+/// What a close reading of a passage found.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// How surely it answers, as a logit.
+    pub relevance: f32,
+    /// A score for each unit of its outline; `None` for headings, and for units that were not read.
+    pub units: Vec<Option<f32>>,
+}
+
+/// The reranker's logit for each text. A text must suit a follow-up both in itself and after the question before it.
+async fn logits(app: &App, question: &Question, texts: Vec<String>) -> Result<Vec<f32>> {
+    let (encoders, forms) = (app.encoders()?, question.forms());
+    let mean = move |text: String| {
+        forms.iter().map(|form| encoders.reranker.score(form, &text)).sum::<f32>() / forms.len() as f32
+    };
+    app.pool.map(Priority::Question, texts, mean).await
+}
+
+/// The units worth reading, each with the share of the question's terms that it has, highest first.
+/// Also tells whether those terms single out some rows of a table.
+fn shortlist(outline: &Outline<'_>, question: &Question) -> (Vec<(usize, f32)>, bool) {
+    let asked = terms(&question.whole());
+    let share = |at: usize| {
+        let own = terms(&outline.display(at));
+        asked.iter().filter(|term| own.contains(term)).count() as f32 / asked.len().max(1) as f32
+    };
+    let mut units: Vec<_> =
+        (0..outline.units.len()).filter(|&at| !outline.is_heading(at)).map(|at| (at, share(at))).collect();
+    units.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let rows: Vec<_> = units.iter().copied().filter(|(at, _)| outline.is_row(*at)).collect();
+    let names_rows = rows.first().zip(rows.last()).is_some_and(|(first, last)| first.1 > last.1);
+    if names_rows {
+        units.retain(|unit| !rows[MAX_NAMED_ROWS.min(rows.len())..].contains(unit));
+    }
+    units.truncate(MAX_UNITS);
+    (units, names_rows)
+}
+
+/// What the reranker reads of a passage. It makes little of a grid, so a table is cut to its likeliest rows.
+fn gist(Hit { passage, .. }: &Hit, question: &Question) -> String {
+    let outline = Outline::new(&passage.text);
+    let has_rows = (0..outline.units.len()).any(|at| outline.is_row(at));
+    let text = match has_rows.then(|| shortlist(&outline, question)) {
+        Some((units, true)) => {
+            let rows: Vec<_> = units.iter().map(|(at, _)| *at).filter(|&at| outline.is_row(at)).take(2).collect();
+            let kept = (0..outline.units.len()).filter(|at| !outline.is_row(*at) || rows.contains(at));
+            kept.map(|at| outline.display(at)).collect::<Vec<_>>().join("\n")
+        }
+        _ => passage.text.clone(),
+    };
+    in_context(passage.title.as_deref(), &passage.heading, &text)
+}
+
+/// Scores a passage's units. A sentence counts for half, beside its passage; a row has to stand alone.
+async fn read_closely(app: &App, question: &Question, hit: &mut Hit, passage_logit: f32, prior: f32) -> Result<()> {
+    let (passage, outline) = (&hit.passage, Outline::new(&hit.passage.text));
+    let (chosen, _) = shortlist(&outline, question);
+    let texts = chosen
+        .iter()
+        .map(|&(at, _)| format!("{}\n{}", outline.label(at, passage), outline.display(at)).trim().to_owned());
+    let mut units = vec![None; outline.units.len()];
+    let (mut best, mut relevance, mut score) = (f32::MIN, passage_logit, passage_logit);
+    for (logit, &(at, share)) in logits(app, question, texts.collect()).await?.into_iter().zip(&chosen) {
+        let is_row = matches!(outline.units[at].kind, Kind::Row { .. });
+        let unit_score = if is_row { logit + ROW_BONUS * share } else { logit };
+        units[at] = Some(unit_score);
+        if unit_score > best {
+            let mean = logit.midpoint(passage_logit);
+            (best, relevance, score) =
+                if is_row { (unit_score, logit.max(mean), unit_score) } else { (unit_score, mean, mean) };
+        }
+    }
+    (hit.score, hit.reading) = (score + prior / 2.0, Some(Reading { relevance, units }));
+    Ok(())
+}
+
+/// Reorders hits that come in the index's order. The finalists come first, and only they get a [`Reading`].
+/// A lone finalist needs none to be ranked, so it gets one only `to_answer`.
+pub(super) async fn rerank(app: &App, question: &Question, hits: Vec<Hit>, to_answer: bool) -> Result<Vec<Hit>> {
+    let top = hits.first().map_or(0.0, |hit| hit.score);
+    let mut waiting = hits.into_iter().map(|hit| (INDEX_WEIGHT * (hit.score - top), hit)).peekable();
+    let (mut read, mut leader) = (Vec::<(f32, f32, Hit)>::new(), f32::MIN);
+    while read.len() < MAX_DEPTH && waiting.peek().is_some_and(|(prior, _)| leader < GOOD_LOGIT + prior) {
+        let size = if read.is_empty() { MIN_DEPTH } else { app.pool.threads().max(2) };
+        let batch: Vec<_> = waiting.by_ref().take(size.min(MAX_DEPTH - read.len())).collect();
+        let texts = batch.iter().map(|(_, hit)| gist(hit, question)).collect();
+        for ((prior, hit), logit) in batch.into_iter().zip(logits(app, question, texts).await?) {
+            leader = leader.max(logit + prior);
+            read.push((logit, prior, Hit { score: logit + prior, ..hit }));
+        }
+    }
+    read.sort_by(|a, b| b.2.score.total_cmp(&a.2.score));
+
+    let finalists = read.iter().take(FINALISTS).filter(|(.., hit)| hit.score >= leader - FINALIST_MARGIN).count();
+    if to_answer || finalists > 1 {
+        let readings =
+            read[..finalists].iter_mut().map(|(logit, prior, hit)| read_closely(app, question, hit, *logit, *prior));
+        futures::future::try_join_all(readings).await?;
+        read[..finalists].sort_by(|a, b| b.2.score.total_cmp(&a.2.score));
+    }
+    Ok(read.into_iter().map(|(.., hit)| hit).chain(waiting.map(|(_, hit)| hit)).collect())
+}

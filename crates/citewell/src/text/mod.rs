@@ -1,0 +1,27 @@
+//! Pure functions on the Markdown of passages, which searching and answering share.
+
+mod outline;
+mod sentences;
+
+pub use outline::{Kind, Outline};
+pub use sentences::sentences;
+
+/// A text as the models read it: after its title and those of its headings that it does not itself show.
+pub fn in_context(title: Option<&str>, heading: &str, text: &str) -> String {
+    let own: Vec<&str> =
+        text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' '])).collect();
+    let title = title.filter(|title| !heading.contains(title));
+    let context = title.into_iter().chain(heading.split(" > ")).filter(|part| !part.is_empty() && !own.contains(part));
+    // Markup costs tokens, and says nothing to the models.
+    let lines = text
+        .lines()
+        .filter(|line| !line.chars().all(|c| "|-: `".contains(c)))
+        .map(|line| line.trim_start_matches(['#', ' ']));
+    context.chain(lines).collect::<Vec<_>>().join("\n")
+}
+
+/// What stood between two neighbouring chunks in their document.
+pub fn seam(before: &str, after: &str) -> &'static str {
+    let is_item = |line: Option<&str>| line.is_some_and(outline::is_in_list);
+    if is_item(before.lines().last()) && is_item(after.lines().next()) { "\n" } else { "\n\n" }
+}
