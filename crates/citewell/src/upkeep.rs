@@ -1,9 +1,11 @@
 //! The chores that a server does on a timer.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use citewell_store::Timestamp;
+use futures::FutureExt;
 
 use crate::app::App;
 use crate::error::Result;
@@ -40,7 +42,9 @@ async fn every<F: Future<Output = Result<()>>>(
 ) {
     loop {
         tokio::time::sleep(pause).await;
-        if let Err(error) = chore(app.clone()).await {
+        // A panic must cost one round, not all that follow.
+        let outcome = AssertUnwindSafe(chore(app.clone())).catch_unwind().await;
+        if let Ok(Err(error)) = outcome {
             tracing::warn!(%error, "could not {what}");
         }
     }

@@ -153,8 +153,8 @@ impl Store {
         tx.execute(sql!("DELETE FROM accounts")).await?;
         let (mut copied, mut whole) = (HashSet::new(), false);
         for entry in archive.entries().map_err(bad)? {
-            let mut entry =
-                entry.map_err(|_| Error::BadBackup("it is not a file that `citewell backup` wrote".into()))?;
+            let mut entry = entry
+                .map_err(|_| Error::BadBackup("it is cut short, or was not written by `citewell backup`".into()))?;
             let (name, mut content) = (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), Vec::new());
             entry.read_to_end(&mut content).map_err(bad)?;
             match name.split('/').collect::<Vec<_>>()[..] {

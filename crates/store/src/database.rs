@@ -101,8 +101,10 @@ impl Database {
     pub async fn flush_log(&self) -> Result<()> {
         if self.dialect == Dialect::Sqlite {
             // Not waiting for readers: this holds up all writers, and the next call will try again.
-            let flush = "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 15000";
-            sqlx::raw_sql(flush).execute(&self.writers).await?;
+            let mut writer =
+                Conn { link: Link::Plain(self.writers.acquire().await?), now: Timestamp::now(), dialect: self.dialect };
+            let flushed = writer.script("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)").await;
+            writer.script(SQLITE_SETTINGS).await.and(flushed)?;
         }
         Ok(())
     }

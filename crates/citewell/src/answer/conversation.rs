@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::language::words;
 use crate::fields::{Fields, Invalid, list, object, string, text, word};
 use crate::search::{MAX_QUESTION, Question};
+use crate::text::{POINTERS, is_in, subjects};
 
 const MAX_MESSAGES: usize = 1000;
 /// How many earlier questions a chain of follow-ups can lean on.
@@ -12,12 +13,7 @@ const MAX_CHAIN: usize = 3;
 /// A question that names more things than this stands on its own.
 const MAX_SUBJECTS: usize = 2;
 
-/// Words that point back at something already said.
-const POINTERS: &str = "it its that this they them those these there one ones eso esto ello ese esa esos esas allí ahí";
 const OPENERS: [&str; 8] = ["and", "also", "what about", "how about", "what if", "y", "también", "qué tal"];
-/// Terms that ask about something without naming it.
-const GENERIC: &str = "much mani long take cost price fee open close get pay need bring appli free onlin hour cuesta cuestan \
-    tarda dura abr pago pagar llevar traer";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -96,24 +92,14 @@ impl Conversation {
         let Some(following) = earlier.map(|earlier| Question { after: Some(earlier.clone()), ..alone.clone() }) else {
             return vec![alone];
         };
-        match (subjects(&self.question), is_follow_up(&self.question)) {
+        match (subjects(&self.question).len(), is_follow_up(&self.question)) {
             (0, _) => vec![following],
             // Alone, "Can I renew it?" would find the renewal of anything.
             (_, true) if points_back(&self.question) => vec![following],
             (_, true) => vec![following, alone],
-            (..=MAX_SUBJECTS, false) => vec![alone, following],
             _ => vec![alone],
         }
     }
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
-/// How many of the question's terms name something.
-fn subjects(question: &str) -> usize {
-    citewell_search::terms(question).iter().filter(|term| !is_in(GENERIC, term) && !is_in(POINTERS, term)).count()
 }
 
 fn points_back(question: &str) -> bool {
@@ -127,7 +113,7 @@ fn points_back(question: &str) -> bool {
                 && at > 0
                 && matches!(words[at - 1], "is" | "does")
         }
-        ("this" | "that" | "these" | "those", next) => next.is_some_and(|next| subjects(next) > 0),
+        ("this" | "that" | "these" | "those", next) => next.is_some_and(|next| !subjects(next).is_empty()),
         _ => false,
     };
     (0..words.len()).any(|at| is_in(POINTERS, words[at]) && !names_its_own(at))
@@ -137,8 +123,8 @@ fn is_follow_up(question: &str) -> bool {
     let lower = question.to_lowercase();
     let words: Vec<&str> = words(&lower).collect();
     let opens_as_one =
-        words.len() <= 6 && OPENERS.iter().any(|opener| words.starts_with(&opener.split(' ').collect::<Vec<_>>()));
-    let subjects = subjects(question);
+        words.len() <= 5 && OPENERS.iter().any(|opener| words.starts_with(&opener.split(' ').collect::<Vec<_>>()));
+    let subjects = subjects(question).len();
     subjects == 0 || (subjects <= MAX_SUBJECTS && (opens_as_one || points_back(question)))
 }
 

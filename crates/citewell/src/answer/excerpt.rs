@@ -13,7 +13,7 @@ const MAX_LIST: usize = 1200;
 /// Rows this close to the best one, in logits, may be what was meant.
 const ROW_MARGIN: f32 = 1.0;
 const MAX_ROWS: usize = 3;
-/// When no row stands out, as in a table of opening hours, one of up to this many rows is given whole.
+/// When the question names no row, a table of up to this many is given whole: the reader then sees what it lacks.
 const SHORT_TABLE: usize = 10;
 /// How many sentences of notes may stand between two steps.
 const MAX_ASIDE: usize = 6;
@@ -23,8 +23,8 @@ const MAX_ASIDE: usize = 6;
 pub enum Score {
     Read(f32),
     Unread,
-    /// The citation will name another page, so it is quoted only to complete a list.
-    OtherPage,
+    /// It is in another section or on another page, and is quoted only to complete a list.
+    Elsewhere,
 }
 
 impl Score {
@@ -42,24 +42,29 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// The units around the one that scores best, in about `budget` characters, with the place of the first.
-    pub fn answering(outline: &Outline<'_>, scores: &[Score], budget: usize) -> Option<(usize, Self)> {
+    pub fn answering(
+        outline: &Outline<'_>,
+        scores: &[Score],
+        budget: usize,
+        is_named_row: bool,
+    ) -> Option<(usize, Self)> {
         let read = (0..scores.len()).rev().filter(|&at| matches!(scores[at], Score::Read(_)));
         let best = read.max_by(|a, b| scores[*a].logit().total_cmp(&scores[*b].logit()))?;
         if outline.is_row(best) {
-            return Some((best, Self::of_rows(outline, scores, best)));
+            return Some((best, Self::of_rows(outline, scores, best, is_named_row)));
         }
         let core = steps_around(outline, best).unwrap_or_else(|| with_lists(outline, best..best + 1));
         let units = with_lists(outline, grow(outline, core, scores, budget));
         Some((units.start, Self::of(outline, &units)))
     }
 
-    fn of_rows(outline: &Outline<'_>, scores: &[Score], best: usize) -> Self {
+    fn of_rows(outline: &Outline<'_>, scores: &[Score], best: usize, is_named: bool) -> Self {
         let table: Vec<_> =
             (0..scores.len()).filter(|&at| outline.units[at].kind == outline.units[best].kind).collect();
         let mut rows = table.clone();
         rows.retain(|&at| scores[at].logit() >= scores[best].logit() - ROW_MARGIN);
         rows.sort_by(|a, b| scores[*b].logit().total_cmp(&scores[*a].logit()));
-        if rows.len() >= MAX_ROWS && table.len() <= SHORT_TABLE {
+        if (!is_named || rows.len() >= MAX_ROWS) && table.len() <= SHORT_TABLE {
             rows = table;
         } else {
             rows.truncate(MAX_ROWS);
@@ -150,7 +155,7 @@ fn with_lists(outline: &Outline<'_>, units: Range<usize>) -> Range<usize> {
 /// Adds the better neighbour within the section, for as long as it fits.
 fn grow(outline: &Outline<'_>, mut units: Range<usize>, scores: &[Score], budget: usize) -> Range<usize> {
     let can_join = |at: usize| {
-        at < scores.len() && !outline.is_heading(at) && !outline.is_row(at) && scores[at] != Score::OtherPage
+        at < scores.len() && !outline.is_heading(at) && !outline.is_row(at) && scores[at] != Score::Elsewhere
     };
     loop {
         let before = units.start.checked_sub(1).filter(|&at| can_join(at) && !outline.is_heading(units.start));
@@ -179,7 +184,7 @@ mod tests {
             .map(|at| if outline.display(at).contains(words) { 5.0 } else { 0.0 })
             .map(Score::Read)
             .collect();
-        Excerpt::answering(&outline, &scores, budget).unwrap().1
+        Excerpt::answering(&outline, &scores, budget, true).unwrap().1
     }
 
     #[test]

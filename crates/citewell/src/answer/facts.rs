@@ -55,7 +55,8 @@ static WEEKDAY_RANGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"\b({day})s?\.? ?(?:-|to|through|thru|a) ?({day})s?\b")).expect("a valid pattern")
 });
 static NUMBER_RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\b[a-z]+ )?\b(\d\d?)(?: ?- ?| to | a )(\d\d?)\b( ?[a-zñí.]+)?").expect("a valid pattern")
+    Regex::new(r"(\b[a-z]+ )?\b(\d\d?)(?: ?- ?| to | a )(\d\d?)\b((?: business| calendar)? ?[a-zñí.]+)?")
+        .expect("a valid pattern")
 });
 
 /// Where two kinds could match at one place, the earlier wins.

@@ -2,6 +2,8 @@
 
 use whatlang::{Detector, Lang};
 
+use crate::text::is_in;
+
 pub const GREETING: &str = "Hello. Ask me a question, and I will show you what this website says about it.";
 pub const FALLBACK: &str =
     "I don't know. I could not find that on this website. Try other words, or contact the office directly.";
@@ -33,7 +35,7 @@ pub enum Language {
 impl Language {
     pub fn of_question(question: &str) -> Self {
         let question = question.to_lowercase();
-        let count = |known: &str| words(&question).filter(|word| known.split(' ').any(|known| known == *word)).count();
+        let count = |known: &str| words(&question).filter(|word| is_in(known, word)).count();
         if question.contains('¿') || count(SPANISH_WORDS) > count(ENGLISH_WORDS) {
             Self::Spanish
         } else {

@@ -2,6 +2,7 @@
 
 pub mod bot;
 pub mod check;
+mod choice;
 mod citation;
 mod conversation;
 mod excerpt;
@@ -28,13 +29,8 @@ pub use staff::StaffVectors;
 
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search::{self, Hit, Reading};
+use crate::search;
 use bot::BotSettings;
-
-/// Below this logit of the reranker, a passage is not taken for an answer.
-const ANSWERS: f32 = -0.8;
-/// How far a passage in the question's language may score below the best, and still be preferred to it.
-const OWN_LANGUAGE_MARGIN: f32 = 4.0;
 
 /// What a `model` names: a bot, or a bare namespace with a bot's default settings.
 pub struct Assistant {
@@ -143,25 +139,27 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
     let language = Language::of_question(conversation.question());
     draft.answer.usage.prompt_tokens = encoders.embedder.count_tokens(conversation.question());
 
-    draft.answer.answered = true;
-    if let Some(reply) = staff::find(app, &settings.staff_answers, conversation.question()).await? {
-        draft.say(reply);
+    let staff = staff::find(app, &settings.staff_answers, conversation.question()).await?;
+    let (mut hits, mut questions) = (Vec::new(), conversation.interpretations().into_iter());
+    while hits.is_empty()
+        && !staff.as_ref().is_some_and(|staff| staff.is_sure)
+        && let Some(question) = questions.next()
+    {
+        let finalists = search::finalists(app, &assistant.access, &settings.namespaces, &question).await?;
+        hits = choice::answering(finalists, &question.text, language);
+    }
+    let staff = staff.filter(|_| !choice::is_clear(&hits));
+
+    draft.answer.answered = staff.is_some() || !hits.is_empty();
+    if let Some(staff) = staff {
+        draft.say(staff.reply);
+    } else if hits.is_empty() {
+        draft.say(language.translate(&settings.fallback));
     } else {
-        let mut hits = Vec::new();
-        let mut questions = conversation.interpretations().into_iter();
-        while hits.is_empty()
-            && let Some(question) = questions.next()
-        {
-            hits =
-                answering(search::finalists(app, &assistant.access, &settings.namespaces, &question).await?, language);
-        }
-        if let Some(model) = app.config.language_model.as_ref().filter(|_| !settings.quote_only && !hits.is_empty()) {
+        if let Some(model) = app.config.language_model.as_ref().filter(|_| !settings.quote_only) {
             written::write(app, model, settings, conversation, &hits, draft).await?;
         }
-        if hits.is_empty() {
-            draft.answer.answered = false;
-            draft.say(language.translate(&settings.fallback));
-        } else if draft.answer.citations.is_empty() {
+        if draft.answer.citations.is_empty() {
             quoted::write(app, &hits, draft).await?;
         }
     }
@@ -173,19 +171,6 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
         usage.completion_tokens = encoders.embedder.count_tokens(&draft.answer.content);
     }
     Ok(())
-}
-
-/// The hits that answer, best first. Where the site answers in the question's language, only those hits count.
-fn answering(mut hits: Vec<(Hit, Reading)>, language: Language) -> Vec<(Hit, Reading)> {
-    hits.retain(|(_, reading)| reading.relevance >= ANSWERS);
-    let language_of = |hit: &Hit| Language::of_passage(&hit.passage.text);
-    if hits
-        .iter()
-        .any(|(hit, _)| hit.score >= hits[0].0.score - OWN_LANGUAGE_MARGIN && language_of(hit) == Some(language))
-    {
-        hits.retain(|(hit, _)| language_of(hit).is_none_or(|own| own == language));
-    }
-    hits
 }
 
 /// Counts the question. Its text is kept only if it went unanswered and its bot has opted in.

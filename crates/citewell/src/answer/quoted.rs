@@ -10,14 +10,14 @@ use super::{Citation, Draft};
 use crate::app::App;
 use crate::error::Result;
 use crate::search::{Hit, Reading};
-use crate::text::{Outline, seam};
+use crate::text::{Outline, run_together, seam};
 
 /// Characters for an excerpt: fewer when one sentence stands out by `CLEAR_LEAD` logits.
 const WHEN_CLEAR: usize = 600;
 const WHEN_UNCLEAR: usize = 1000;
 const CLEAR_LEAD: f32 = 2.0;
 /// A further passage is quoted if it is this close to the first, and the answer has room for it.
-const RUNNER_UP_MARGIN: f32 = 1.0;
+const RUNNER_UP_MARGIN: f32 = 1.1;
 const MAX_LENGTH: usize = 1130;
 const MIN_ROOM: usize = 150;
 /// A procedure can go on for this many chunks on either side of the one that was found.
@@ -64,7 +64,7 @@ async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result
     let numbers: Vec<i64> =
         (found.number - NEIGHBOURS..=found.number + NEIGHBOURS).filter(|number| *number != found.number).collect();
     let mut around = app.store.passages(&hit.namespace, &numbers).await?;
-    around.retain(|other| other.document_id == found.document_id);
+    around.retain(|other| run_together(found, other));
     around.push(found.clone());
     around.sort_by_key(|other| other.number);
 
@@ -80,8 +80,8 @@ async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result
         let read = own.units.iter().position(|unit| chunk.number == found.number && offset + unit.range.start == start);
         match read.and_then(|at| reading.units[at]) {
             Some(logit) => Score::Read(logit),
-            None if chunk.page == found.page => Score::Unread,
-            None => Score::OtherPage,
+            None if (chunk.page, &chunk.heading) == (found.page, &found.heading) => Score::Unread,
+            None => Score::Elsewhere,
         }
     };
     let scores: Vec<_> = outline.units.iter().map(|unit| score(unit.range.start)).collect();
@@ -90,7 +90,7 @@ async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result
     logits.sort_by(|a, b| b.total_cmp(a));
     let is_clear = matches!(logits[..], [best, next, ..] if best - next > CLEAR_LEAD && best > reading.relevance - 0.5);
     let budget = room.min(if is_clear { WHEN_CLEAR } else { WHEN_UNCLEAR });
-    let Some((first, excerpt)) = Excerpt::answering(&outline, &scores, budget) else {
+    let Some((first, excerpt)) = Excerpt::answering(&outline, &scores, budget, reading.is_named_row) else {
         return Ok((String::new(), Excerpt::supporting(&own, "")));
     };
     let label = outline.label(first, found);

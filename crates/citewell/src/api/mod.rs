@@ -24,8 +24,8 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::Method;
 use axum::http::header::{self, HeaderValue};
+use axum::http::{Method, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use citewell_store::{Job, JobKind};
@@ -90,6 +90,7 @@ async fn every_request(
 ) -> Response {
     let (started, route) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
     let (path, place) = (request.uri().path(), places.try_acquire());
+    let is_upload = path == uploads::PATH;
     let mut response = if path.len() > 1 && path.ends_with('/') {
         let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
         // Two slashes at the start would send the client to another host.
@@ -97,7 +98,7 @@ async fn every_request(
     } else if place.is_err() {
         ApiError::from(Error::Overloaded).into_response()
     } else {
-        let request = if path == uploads::PATH { Ok(request) } else { extract::with_json(request).await };
+        let request = if is_upload { Ok(request) } else { extract::with_json(request).await };
         match request {
             Ok(request) => error::in_envelope(next.run(request).await),
             Err(refusal) => refusal.into_response(),
@@ -108,7 +109,11 @@ async fn every_request(
     if let Some(error::Cause(cause)) = response.extensions().get() {
         tracing::error!(request = id, "{cause}");
     }
+    // The rest of the body will not be read, so the client must not send another request behind it.
+    let is_cut_off =
+        response.status() == StatusCode::PAYLOAD_TOO_LARGE || (is_upload && !response.status().is_success());
     let headers = response.headers_mut();
+    headers.extend(is_cut_off.then(|| (header::CONNECTION, HeaderValue::from_static("close"))));
     headers.extend(HeaderValue::try_from(id).ok().map(|id| (header::HeaderName::from_static("x-request-id"), id)));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

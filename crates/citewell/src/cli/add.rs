@@ -1,10 +1,11 @@
 //! `citewell add`
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use citewell_extract::Format;
-use citewell_store::JobStatus;
+use citewell_store::{Access, Document, DocumentFilter, JobStatus, Paging, SourceType};
 use serde_json::json;
 use tokio_util::io::ReaderStream;
 
@@ -12,12 +13,14 @@ use super::Exit;
 use super::options::{Global, NamespaceOption};
 use super::output::count;
 use super::runner::Runner;
-use crate::app::Config;
-use crate::ingest::upload::{Rejection, Upload};
+use crate::app::{App, Config};
+use crate::ingest::upload::{Rejection, Upload, sanitize};
 use crate::models::ModelOptions;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  citewell add fee-schedule.pdf forms/ --namespace county")]
+#[command(
+    after_help = "Example:\n  citewell add fee-schedule.pdf forms/ --namespace county\n\nA file that is added again is a second document: remove the first with `citewell documents delete`."
+)]
 pub struct Add {
     /// Files, and folders to take every readable file from
     #[arg(required = true, value_name = "FILE|DIR")]
@@ -52,6 +55,8 @@ impl Add {
     }
 
     pub async fn run(self, global: &Global) -> Result<Exit> {
+        let is_url = |path: &PathBuf| path.starts_with("http:") || path.starts_with("https:");
+        anyhow::ensure!(!self.paths.iter().any(is_url), "`add` takes files; for a URL, use `citewell crawl`");
         let (files, others) = self.files()?;
         anyhow::ensure!(
             !files.is_empty(),
@@ -79,6 +84,7 @@ impl Add {
                 errors.extend(app.store.job_errors(&job).await?.into_iter().map(|file| (file.subject, file.error)));
             }
         }
+        let doubled = doubled(&app, &runner.access, namespace, &files).await?;
         let status = JobStatus::of(indexed, errors.len() as i64);
         let exit = runner.finish(status).await?;
         let listed: Vec<_> =
@@ -86,13 +92,35 @@ impl Add {
         let report = json!({ "status": status, "documents_total": files.len(), "documents_indexed": indexed, "documents_failed": errors.len(), "errors": listed });
         global.print(&report, |_| {
             let passed_over = (others > 0).then(|| format!("Passed over {} in other formats.", count(others, "file")));
-            let lines = errors.iter().map(|(filename, error)| format!("{filename}: {error}")).chain(passed_over);
+            let lines =
+                errors.iter().map(|(filename, error)| format!("{filename}: {error}")).chain(passed_over).chain(doubled);
             lines.fold(format!("Indexed {} in the namespace '{namespace}'.", count(indexed, "file")), |text, line| {
                 text + "\n" + &line
             })
         })?;
         Ok(exit)
     }
+}
+
+/// A line for each older document that has the name of an added file. Files in two folders can share a name, so it
+/// is for the user to say whether the older one is out of date.
+async fn doubled(app: &App, access: &Access, namespace: &str, files: &[PathBuf]) -> Result<Vec<String>> {
+    let mut added = HashMap::<_, i64>::new();
+    files.iter().for_each(|path| *added.entry(sanitize(&path.to_string_lossy())).or_default() += 1);
+    let uploads = DocumentFilter {
+        namespace: Some(namespace.into()),
+        source_type: Some(SourceType::Upload),
+        ..DocumentFilter::default()
+    };
+    let mut documents = app.store.documents(access, &uploads, &Paging::ALL).await?.items;
+    // They come newest first, so those just added are counted off before any older one.
+    documents.retain(|document| {
+        added.get_mut(&document.filename).is_some_and(|left| std::mem::replace(left, *left - 1) <= 0)
+    });
+    let advice = |Document { filename, id, .. }| {
+        format!("An earlier {filename} is still there. If it is out of date: citewell documents delete {id}")
+    };
+    Ok(documents.into_iter().map(advice).collect())
 }
 
 async fn add(upload: &mut Upload, path: &Path) -> Result<(), Rejection<std::io::Error>> {

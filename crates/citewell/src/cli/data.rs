@@ -1,5 +1,7 @@
 //! `citewell backup`, `restore`, `reindex` and `download`: commands on the installation as a whole.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -22,13 +24,17 @@ pub async fn back_up(global: &Global, path: &Path) -> Result<Exit> {
         global.location()?.data_dir.display()
     );
     store.check_copies().await?;
+    let mut start = [0; 7];
+    let is_other_file = File::open(path)
+        .is_ok_and(|mut file| file.read(&mut start).is_ok_and(|read| read > 0) && start != *b"format\0");
+    anyhow::ensure!(!is_other_file, "{} exists and is not a backup, so it is left alone", path.display());
     // Written beside its place and then renamed, so that a failure leaves an earlier backup whole.
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft =
         tempfile::NamedTempFile::new_in(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
     let lost = store.back_up(draft.as_file(), path).await?;
     let bytes = draft.persist(path).with_context(|| format!("cannot write {}", path.display()))?.metadata()?.len();
-    std::fs::File::open(folder)?.sync_all()?;
+    File::open(folder)?.sync_all()?;
     global.print(&json!({ "path": path.to_string_lossy(), "bytes": bytes, "missing_copies": lost }), |_| {
         let missing =
             lost.iter().map(|id| format!("\nThe stored copy of document {id} was missing; its text is saved."));

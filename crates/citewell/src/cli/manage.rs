@@ -13,6 +13,7 @@ use tower::ServiceExt;
 use super::crawl::Site;
 use super::options::Global;
 use super::{Exit, output};
+use crate::answer::bot::BotSettings;
 use crate::app::Config;
 use crate::{api, search};
 
@@ -140,9 +141,13 @@ fn field(text: &str) -> Result<(String, Value), &'static str> {
 }
 
 impl Change {
-    fn over(&self, mut base: Value) -> Value {
+    /// The API ignores a field that it does not know, but here that is a slip of the keys.
+    fn over(&self, mut base: Value, known: &Value) -> Result<Value> {
+        if let Some((name, _)) = self.fields.iter().find(|(name, _)| known.get(name).is_none()) {
+            bail!("there is no field '{name}'; `show` lists them");
+        }
         self.fields.iter().for_each(|(name, value)| base[name] = value.clone());
-        base
+        Ok(base)
     }
 }
 
@@ -195,7 +200,9 @@ impl Api<'_> {
     }
 
     async fn update(&self, kind: &str, change: &Change) -> Result<()> {
-        self.send(Method::PATCH, &format!("{kind}/{}", encoded(&change.id)), change.over(json!({}))).await
+        let path = format!("{kind}/{}", encoded(&change.id));
+        let current = self.call(Method::GET, &path, Value::Null).await?;
+        self.send(Method::PATCH, &path, change.over(json!({}), &current)?).await
     }
 
     async fn sources(&self, command: Sources) -> Result<()> {
@@ -279,7 +286,12 @@ impl Api<'_> {
         match command {
             Bots::List => self.list("bots", &[], "id name namespaces allowed_origins publishable_key").await,
             Bots::Create(new) => {
-                self.send(Method::POST, "bots", new.over(json!({ "id": new.id, "namespaces": ["default"] }))).await
+                self.send(
+                    Method::POST,
+                    "bots",
+                    new.over(json!({ "id": new.id, "namespaces": ["default"] }), &json!(BotSettings::default()))?,
+                )
+                .await
             }
             Bots::Show { id } => self.on(Method::GET, "bots", &id, "").await,
             Bots::Update(change) => self.update("bots", &change).await,

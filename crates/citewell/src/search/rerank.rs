@@ -4,12 +4,13 @@
 //! could still win.
 
 use citewell_search::terms;
+use citewell_store::Passage;
 
 use super::{Hit, Question};
 use crate::app::App;
 use crate::error::Result;
 use crate::models::Priority;
-use crate::text::{Kind, Outline, in_context};
+use crate::text::{Outline, in_context};
 
 pub(super) const MAX_DEPTH: usize = 20;
 const MIN_DEPTH: usize = 8;
@@ -25,12 +26,17 @@ const MAX_UNITS: usize = 32;
 const MAX_NAMED_ROWS: usize = 5;
 /// What a row gains for having every term of the question. To the reranker, one fee looks much like the next.
 const ROW_BONUS: f32 = 3.0;
+const ROW_WEIGHT: f32 = 0.75;
 
 /// What a close reading of a passage found.
 #[derive(Clone, Debug)]
 pub struct Reading {
     /// How surely it answers, as a logit.
     pub relevance: f32,
+    /// The best unit with its label if that is a row, or else the whole passage with its headings.
+    pub evidence: String,
+    /// Whether the best unit is a row that has words of the question which the rest of its table lacks.
+    pub is_named_row: bool,
     /// A score for each unit of its outline; `None` for headings, and for units that were not read.
     pub units: Vec<Option<f32>>,
 }
@@ -79,26 +85,44 @@ fn gist(Hit { passage, .. }: &Hit, question: &Question) -> String {
     in_context(passage.title.as_deref(), &passage.heading, &text)
 }
 
-/// Scores a passage's units. A sentence counts for half, beside its passage; a row has to stand alone.
+/// A unit as the reranker reads it. Its title is added only if the question needs that, since it also distracts.
+fn labelled(outline: &Outline<'_>, at: usize, passage: &Passage, asked: &[String]) -> String {
+    let text = format!("{}\n{}", outline.label(at, passage), outline.display(at)).trim().to_owned();
+    let own = terms(&text);
+    let helps = |title: &&String| terms(title).iter().any(|term| asked.contains(term) && !own.contains(term));
+    passage.title.as_ref().filter(helps).map(|title| format!("{title}\n{text}")).unwrap_or(text)
+}
+
+/// Scores a passage's units. The best sentence counts for half, beside its passage. A row counts for most, since the
+/// rest of its table is about other things.
 async fn read_closely(app: &App, question: &Question, hit: &mut Hit, passage_logit: f32, prior: f32) -> Result<()> {
-    let (passage, outline) = (&hit.passage, Outline::new(&hit.passage.text));
-    let (chosen, _) = shortlist(&outline, question);
-    let texts = chosen
-        .iter()
-        .map(|&(at, _)| format!("{}\n{}", outline.label(at, passage), outline.display(at)).trim().to_owned());
-    let mut units = vec![None; outline.units.len()];
-    let (mut best, mut relevance, mut score) = (f32::MIN, passage_logit, passage_logit);
-    for (logit, &(at, share)) in logits(app, question, texts.collect()).await?.into_iter().zip(&chosen) {
-        let is_row = matches!(outline.units[at].kind, Kind::Row { .. });
-        let unit_score = if is_row { logit + ROW_BONUS * share } else { logit };
-        units[at] = Some(unit_score);
-        if unit_score > best {
-            let mean = logit.midpoint(passage_logit);
-            (best, relevance, score) =
-                if is_row { (unit_score, logit.max(mean), unit_score) } else { (unit_score, mean, mean) };
+    let (passage, outline, asked) = (&hit.passage, Outline::new(&hit.passage.text), terms(&question.whole()));
+    let (chosen, names_rows) = shortlist(&outline, question);
+    let texts: Vec<_> = chosen.iter().map(|&(at, _)| labelled(&outline, at, passage, &asked)).collect();
+    let logits = logits(app, question, texts.clone()).await?;
+    let score =
+        |place: usize| logits[place] + if outline.is_row(chosen[place].0) { ROW_BONUS * chosen[place].1 } else { 0.0 };
+
+    let evidence = in_context(passage.title.as_deref(), &passage.heading, &passage.text);
+    let mut reading =
+        Reading { relevance: passage_logit, evidence, is_named_row: false, units: vec![None; outline.units.len()] };
+    (0..chosen.len()).for_each(|place| reading.units[chosen[place].0] = Some(score(place)));
+    hit.score = match (0..chosen.len()).max_by(|a, b| score(*a).total_cmp(&score(*b))) {
+        Some(best) if outline.is_row(chosen[best].0) => {
+            let (row, share) = chosen[best];
+            let mut table = (0..outline.units.len()).filter(|&at| outline.units[at].kind == outline.units[row].kind);
+            reading.is_named_row =
+                names_rows && table.any(|at| chosen.iter().all(|other| other.0 != at || other.1 < share));
+            reading.relevance = ROW_WEIGHT * logits[best] + (1.0 - ROW_WEIGHT) * passage_logit;
+            reading.evidence.clone_from(&texts[best]);
+            score(best)
         }
-    }
-    (hit.score, hit.reading) = (score + prior / 2.0, Some(Reading { relevance, units }));
+        best => {
+            reading.relevance = best.map_or(passage_logit, |best| logits[best].midpoint(passage_logit));
+            reading.relevance
+        }
+    } + prior / 2.0;
+    hit.reading = Some(reading);
     Ok(())
 }
 

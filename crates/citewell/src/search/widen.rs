@@ -7,7 +7,7 @@ use citewell_store::Passage;
 use super::Hit;
 use crate::app::App;
 use crate::error::Result;
-use crate::text::{Outline, seam};
+use crate::text::{Outline, run_together, seam};
 
 const WIDTH: usize = 1200;
 
@@ -41,7 +41,7 @@ pub(super) async fn widen(app: &App, hits: Vec<Hit>, limit: usize) -> Result<Vec
             continue;
         }
         let adjoins = |other: &&Passage| {
-            other.number.abs_diff(own.number) == 1 && other.document_id == own.document_id && other.page == own.page
+            other.number.abs_diff(own.number) == 1 && run_together(own, other) && other.page == own.page
         };
         let mut sides: Vec<_> =
             neighbours.iter().filter(adjoins).filter(|other| !shown.contains(&other.number)).collect();

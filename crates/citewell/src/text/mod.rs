@@ -2,9 +2,13 @@
 
 mod outline;
 mod sentences;
+mod subjects;
+
+use citewell_store::Passage;
 
 pub use outline::{Kind, Outline};
 pub use sentences::sentences;
+pub use subjects::{POINTERS, is_in, subjects};
 
 /// A text as the models read it: after its title and those of its headings that it does not itself show.
 pub fn in_context(title: Option<&str>, heading: &str, text: &str) -> String {
@@ -24,4 +28,10 @@ pub fn in_context(title: Option<&str>, heading: &str, text: &str) -> String {
 pub fn seam(before: &str, after: &str) -> &'static str {
     let is_item = |line: Option<&str>| line.is_some_and(outline::is_in_list);
     if is_item(before.lines().last()) && is_item(after.lines().next()) { "\n" } else { "\n\n" }
+}
+
+/// Whether two chunks belong to one run of text. A page's footer, which stands under no heading, is apart from its body.
+pub fn run_together(a: &Passage, b: &Passage) -> bool {
+    let is_apart = |chunk: &Passage| chunk.heading.is_empty() && !chunk.text.starts_with('#');
+    a.document_id == b.document_id && (a.page.is_some() || is_apart(a) == is_apart(b))
 }

@@ -165,7 +165,12 @@ impl<'a> Outline<'a> {
                     )
                     .collect();
                 parts.dedup();
-                parts.join("; ")
+                // Two cells without labels are a name and its value.
+                parts.join(if parts.len() == 2 && !self.text[header.clone()].contains(char::is_alphanumeric) {
+                    ": "
+                } else {
+                    "; "
+                })
             }
             Kind::Sentence | Kind::Item { .. } | Kind::Code => text.to_owned(),
         }

@@ -28,7 +28,7 @@ async fn a_staff_answer_is_matched_by_meaning_until_it_expires() {
     let staff = |expires_at| {
         json!({ "staff_answers": [
         { "questions": ["Is the court open today?"], "answer": closed, "expires_at": expires_at },
-        { "questions": ["What is the status of my case?", "When is my hearing?"], "answer": lookup },
+        { "questions": ["What is the status of my case?", "Is my hearing on Friday?"], "answer": lookup },
     ] })
     };
     let (server, _) = with_bot(&[], staff("2999-01-01T00:00:00Z")).await;
@@ -36,6 +36,9 @@ async fn a_staff_answer_is_matched_by_meaning_until_it_expires() {
         ("is the courthouse open today", closed),
         ("¿Está abierto el tribunal hoy?", closed),
         ("What's my case status?", lookup),
+        ("are you open today", closed),
+        ("Is my hearing on Monday?", "I don't know"),
+        ("How do I appeal my case?", "I don't know"),
         (JURY_QUESTION, JURY),
     ] {
         assert!(server.ask("clerk", question).await.0.starts_with(reply), "{question}");

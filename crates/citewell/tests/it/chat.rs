@@ -75,6 +75,21 @@ async fn one_row_of_a_long_table_comes_with_its_labels_and_a_procedure_with_all_
 }
 
 #[tokio::test]
+async fn a_row_that_a_table_lacks_is_not_passed_off_as_another_and_a_footer_trails_no_answer() {
+    let server = Server::start().await;
+    let page = "<h1>Contacts</h1><h2>Traffic division</h2><table><tr><td>Phone<td>555-0133<tr><td>Room<td>101</table>\
+        <h2>Parking</h2><p>The garage costs $2 an hour.</p><footer><p>410 Quarry Street, Millbrook, CA 95999</p></footer>";
+    server.upload(&[("contacts.html", page.as_bytes())]).await;
+    for (question, answer) in [
+        ("What is the phone number of the traffic division?", "Traffic division\nPhone: 555-0133 [1]"),
+        ("What is the fax number of the traffic division?", "Traffic division\nPhone: 555-0133\nRoom: 101 [1]"),
+        ("How much is the parking garage?", "Parking\nThe garage costs $2 an hour. [1]"),
+    ] {
+        assert_eq!(server.ask("site", question).await.0, answer);
+    }
+}
+
+#[tokio::test]
 async fn a_follow_up_is_understood_from_the_turns_before() {
     let (server, _site) = court(&[]).await;
     for (follow_up, expected) in

@@ -36,8 +36,8 @@ async fn the_manuals_commands_work() {
             "PATH={}:$PATH; curl() {{ command curl --noproxy '*' --fail-with-body \"$@\"; }}",
             folder.display()
         );
-        let mut bash = tokio::process::Command::new("bash");
-        bash.args(["-euxo", "pipefail", "-c", &format!("{prelude}\n{script}")])
+        let mut bash = tokio::process::Command::new("timeout");
+        bash.args(["240", "bash", "-euxo", "pipefail", "-c", &format!("{prelude}\n{script}")])
             .current_dir(server.place.folder.path())
             .env("KEY", &server.key);
         let output = bash

@@ -61,7 +61,8 @@ fn untitled(part: Option<Part>) -> Extracted {
 
 /// A title from a file's properties, unless it is one that a program filled in.
 fn stated_title(title: &str) -> Option<String> {
-    const DEFAULTS: [&str; 8] = [
+    const DEFAULTS: [&str; 9] = [
+        "(anonymous)",
         "untitled",
         "untitled document",
         "document",

@@ -153,7 +153,7 @@ impl Store {
     /// Records one step of a crawl, whole or not at all.
     pub async fn record(&self, lease: &Lease, progress: Progress) -> Result<()> {
         // That would pass for progress, and a job that fails at once after it would be retried for ever.
-        if progress.page.is_none() && progress.rows.is_empty() {
+        if progress.page.is_none() && progress.rows.is_empty() && progress.gone.is_empty() {
             return Ok(());
         }
         let job = &lease.job;

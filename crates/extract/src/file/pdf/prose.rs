@@ -62,6 +62,21 @@ struct Habits {
     vocabulary: HashSet<String>,
     /// Whether it breaks words at the ends of lines. Word processors do not, unless asked.
     breaks_words: bool,
+    /// The lines that end several pages, without their numbers. However they are set, they open no section.
+    footers: HashSet<String>,
+}
+
+fn without_numbers(line: &str) -> String {
+    line.replace(char::is_numeric, "")
+}
+
+fn footers(pages: &[Vec<Block>]) -> HashSet<String> {
+    let last_lines = pages.iter().filter_map(|blocks| match blocks.last()? {
+        Block::Lines(lines) => Some(without_numbers(&lines.last()?.text)),
+        Block::Table(_) => None,
+    });
+    let mut seen = HashSet::new();
+    last_lines.filter(|line| !seen.insert(line.clone())).collect()
 }
 
 impl Habits {
@@ -89,7 +104,8 @@ impl Habits {
             }
         }
         let body_size = sizes.into_iter().max_by_key(|&(_, length)| length).map_or(0, |(size, _)| size).into();
-        Self { body_size, breaks_words: rejoined.iter().any(|word| vocabulary.contains(word)), vocabulary }
+        let breaks_words = rejoined.iter().any(|word| vocabulary.contains(word));
+        Self { body_size, breaks_words, vocabulary, footers: footers(pages) }
     }
 
     fn keeps_hyphen(&self, head: &str, tail: &str) -> bool {
@@ -122,6 +138,7 @@ impl Habits {
             return None;
         }
         match lines[0].size / self.body_size {
+            _ if self.footers.contains(&without_numbers(text)) => None,
             1.5.. => Some(1),
             1.15.. => Some(2),
             0.95.. if lines.iter().all(|line| line.is_bold) => Some(3),
