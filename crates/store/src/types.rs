@@ -27,7 +27,7 @@ macro_rules! decode_from {
 
         impl<'r $(, $param: $bound)?> Decode<'r, Any> for $name {
             fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
-                Ok($convert(<$stored as Decode<Any>>::decode(value)?)?)
+                $convert(<$stored as Decode<Any>>::decode(value)?).map_err(Into::into)
             }
         }
     };

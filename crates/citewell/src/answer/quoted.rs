@@ -13,12 +13,12 @@ use crate::search::{Hit, Reading};
 use crate::text::{Outline, run_together, seam};
 
 /// Characters for an excerpt: fewer when one sentence stands out by `CLEAR_LEAD` logits.
-const WHEN_CLEAR: usize = 600;
+const WHEN_CLEAR: usize = 640;
 const WHEN_UNCLEAR: usize = 1000;
 const CLEAR_LEAD: f32 = 2.0;
 /// A further passage is quoted if it is this close to the first, and the answer has room for it.
-const RUNNER_UP_MARGIN: f32 = 1.1;
-const MAX_LENGTH: usize = 1130;
+const RUNNER_UP_MARGIN: f32 = 1.5;
+const MAX_LENGTH: usize = 1170;
 const MIN_ROOM: usize = 150;
 /// A procedure can go on for this many chunks on either side of the one that was found.
 const NEIGHBOURS: i64 = 4;

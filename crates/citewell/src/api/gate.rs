@@ -24,10 +24,12 @@ pub const SESSION_COOKIE: &str = "citewell_session";
 /// How long a revoked key can go on working.
 const KEY_MEMORY: Duration = Duration::from_secs(1);
 
+type SecretDigest = [u8; 32];
+
 /// What this node remembers so as not to ask the database on every request.
 #[derive(Default)]
 pub struct Gate {
-    keys: Mutex<HashMap<[u8; 32], (Arc<Key>, Instant)>>,
+    keys: Mutex<HashMap<SecretDigest, (Arc<Key>, Instant)>>,
     pub(super) windows: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Window>>>>,
 }
 

@@ -37,7 +37,7 @@ pub async fn reindex(app: &App, namespace: &Namespace, found: impl Fn(usize), do
         done();
         Result::<()>::Ok(())
     };
-    stream::iter(documents).map(Ok).try_for_each_concurrent(DOCUMENTS_AT_ONCE, |document| redo(document)).await?;
+    stream::iter(documents).map(Ok).try_for_each_concurrent(DOCUMENTS_AT_ONCE, redo).await?;
     if changes_model {
         app.store.set_embedder(&namespace.id, &embedder).await?;
     }

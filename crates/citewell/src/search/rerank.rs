@@ -3,6 +3,8 @@
 //! The reranker is nearly all of a question's cost, so it reads further down the candidates only while one of them
 //! could still win.
 
+use std::collections::HashSet;
+
 use citewell_search::terms;
 use citewell_store::Passage;
 
@@ -13,7 +15,7 @@ use crate::models::Priority;
 use crate::text::{Outline, in_context};
 
 pub(super) const MAX_DEPTH: usize = 20;
-const MIN_DEPTH: usize = 8;
+const MIN_DEPTH: usize = 10;
 /// The worth, in logits, of one point of the index's score. The two err in different ways.
 const INDEX_WEIGHT: f32 = 12.0;
 /// No further passage is read once the leader would beat it even if it scored this logit.
@@ -26,7 +28,8 @@ const MAX_UNITS: usize = 32;
 const MAX_NAMED_ROWS: usize = 5;
 /// What a row gains for having every term of the question. To the reranker, one fee looks much like the next.
 const ROW_BONUS: f32 = 3.0;
-const ROW_WEIGHT: f32 = 0.75;
+/// How much the best unit counts, beside its passage, when the rest of the passage is about other things.
+const APART_WEIGHT: f32 = 0.75;
 
 /// What a close reading of a passage found.
 #[derive(Clone, Debug)]
@@ -52,10 +55,10 @@ async fn logits(app: &App, question: &Question, texts: Vec<String>) -> Result<Ve
 
 /// The units worth reading, each with the share of the question's terms that it has, highest first.
 /// Also tells whether those terms single out some rows of a table.
-fn shortlist(outline: &Outline<'_>, question: &Question) -> (Vec<(usize, f32)>, bool) {
+fn shortlist(outline: &Outline<'_>, passage: &Passage, question: &Question) -> (Vec<(usize, f32)>, bool) {
     let asked = terms(&question.whole());
     let share = |at: usize| {
-        let own = terms(&outline.display(at));
+        let own = terms(&format!("{} {}", outline.label(at, passage), outline.display(at)));
         asked.iter().filter(|term| own.contains(term)).count() as f32 / asked.len().max(1) as f32
     };
     let mut units: Vec<_> =
@@ -74,7 +77,7 @@ fn shortlist(outline: &Outline<'_>, question: &Question) -> (Vec<(usize, f32)>, 
 fn gist(Hit { passage, .. }: &Hit, question: &Question) -> String {
     let outline = Outline::new(&passage.text);
     let has_rows = (0..outline.units.len()).any(|at| outline.is_row(at));
-    let text = match has_rows.then(|| shortlist(&outline, question)) {
+    let text = match has_rows.then(|| shortlist(&outline, passage, question)) {
         Some((units, true)) => {
             let rows: Vec<_> = units.iter().map(|(at, _)| *at).filter(|&at| outline.is_row(at)).take(2).collect();
             let kept = (0..outline.units.len()).filter(|at| !outline.is_row(*at) || rows.contains(at));
@@ -93,15 +96,17 @@ fn labelled(outline: &Outline<'_>, at: usize, passage: &Passage, asked: &[String
     passage.title.as_ref().filter(helps).map(|title| format!("{title}\n{text}")).unwrap_or(text)
 }
 
-/// Scores a passage's units. The best sentence counts for half, beside its passage. A row counts for most, since the
-/// rest of its table is about other things.
+/// Scores a passage's units. The best counts for half beside its passage, or for more if it is one of many rows or
+/// in one of several sections.
 async fn read_closely(app: &App, question: &Question, hit: &mut Hit, passage_logit: f32, prior: f32) -> Result<()> {
     let (passage, outline, asked) = (&hit.passage, Outline::new(&hit.passage.text), terms(&question.whole()));
-    let (chosen, names_rows) = shortlist(&outline, question);
+    let (chosen, names_rows) = shortlist(&outline, passage, question);
     let texts: Vec<_> = chosen.iter().map(|&(at, _)| labelled(&outline, at, passage, &asked)).collect();
     let logits = logits(app, question, texts.clone()).await?;
     let score =
         |place: usize| logits[place] + if outline.is_row(chosen[place].0) { ROW_BONUS * chosen[place].1 } else { 0.0 };
+
+    let blend = |place: usize, weight: f32| weight * logits[place] + (1.0 - weight) * passage_logit;
 
     let evidence = in_context(passage.title.as_deref(), &passage.heading, &passage.text);
     let mut reading =
@@ -113,12 +118,14 @@ async fn read_closely(app: &App, question: &Question, hit: &mut Hit, passage_log
             let mut table = (0..outline.units.len()).filter(|&at| outline.units[at].kind == outline.units[row].kind);
             reading.is_named_row =
                 names_rows && table.any(|at| chosen.iter().all(|other| other.0 != at || other.1 < share));
-            reading.relevance = ROW_WEIGHT * logits[best] + (1.0 - ROW_WEIGHT) * passage_logit;
+            reading.relevance = blend(best, APART_WEIGHT);
             reading.evidence.clone_from(&texts[best]);
             score(best)
         }
         best => {
-            reading.relevance = best.map_or(passage_logit, |best| logits[best].midpoint(passage_logit));
+            let sections: HashSet<_> = chosen.iter().map(|&(at, _)| outline.label(at, passage)).collect();
+            let weight = if sections.len() > 1 { APART_WEIGHT } else { 0.5 };
+            reading.relevance = best.map_or(passage_logit, |best| blend(best, weight));
             reading.relevance
         }
     } + prior / 2.0;

@@ -21,14 +21,14 @@ async fn the_manuals_commands_work() {
     if !is_installed("curl") || !is_installed("jq") {
         return;
     }
-    let mut blocks_run = 0;
+    let (mut blocks_run, outside) = (0, regex::Regex::new(r"https://[A-Za-z.]+").unwrap());
     for (name, page) in pages().into_iter().filter(|(_, page)| page.contains("```sh\n")) {
         let (server, site) = (Server::start().await, Site::start().await);
         site.page("*", JURY, &["/"]);
         std::fs::write(server.place.folder.path().join("fees.pdf"), crate::uploads::pdf(&[MARRIAGE])).unwrap();
         let blocks: Vec<_> = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
         let script = blocks.concat().replace("http://127.0.0.1:8080", &server.url);
-        let script = regex::Regex::new(r"https://[A-Za-z.]+").unwrap().replace_all(&script, site.url(""));
+        let script = outside.replace_all(&script, site.url(""));
 
         let citewell = command(&server.place.location);
         let folder = Path::new(citewell.as_std().get_program()).parent().unwrap();
