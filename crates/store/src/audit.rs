@@ -1,6 +1,5 @@
 //! The log of who deleted or changed what. An entry commits with the change that it records.
 
-use std::convert::identity;
 use std::fmt::Display;
 
 use crate::database::Conn;
@@ -42,6 +41,6 @@ impl Store {
 
     /// The account's log.
     pub async fn audit_log(&self, access: &Access, paging: &Paging) -> Result<Listing<AuditEntry>> {
-        self.newest_first("SELECT *", access.owned("audit"), identity, paging).await
+        self.newest_first(access.owned("audit"), paging).await
     }
 }

@@ -1,7 +1,5 @@
 //! URLs that a namespace must never hold.
 
-use std::convert::identity;
-
 use percent_encoding::percent_decode_str;
 use wildmatch::WildMatchPattern;
 
@@ -82,7 +80,7 @@ impl Store {
 
     /// A page of a namespace's entries.
     pub async fn blocks(&self, access: &Access, namespace: &str, paging: &Paging) -> Result<Listing<Block>> {
-        self.newest_first("SELECT *", entries(&access.account, namespace), identity, paging).await
+        self.newest_first(entries(&access.account, namespace), paging).await
     }
 
     /// All of a namespace's entries, to match URLs against.

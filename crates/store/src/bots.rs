@@ -155,7 +155,7 @@ impl Store {
 
     /// A page of the questions that the bot has kept.
     pub async fn unanswered(&self, bot: &Bot, paging: &Paging) -> Result<Listing<Unanswered>> {
-        let unexpired = |rows: Sql| rows.push(" AND expires_at > ").tuple(values![Timestamp::now()]);
-        self.newest_first("SELECT *", bot.rows_in("unanswered"), unexpired, paging).await
+        let unexpired = bot.rows_in("unanswered").push(" AND expires_at > ").tuple(values![Timestamp::now()]);
+        self.newest_first(unexpired, paging).await
     }
 }

@@ -4,13 +4,14 @@ use std::fs::File;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use serde::de::DeserializeOwned;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions, AnyRow};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Decode, FromRow, Transaction, Type};
 use url::Url;
 
 use crate::sql::{Sql, Value, sql};
-use crate::{Error, Location, Result, Timestamp};
+use crate::{Error, Json, Location, Result, Timestamp};
 
 /// How long a call waits for a connection before it fails, so that overload is refused rather than queued.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -173,6 +174,18 @@ impl Conn {
 
     pub async fn all<T: Row>(&mut self, sql: Sql) -> Result<Vec<T>> {
         Ok(self.rows(sql).map(|row| T::from_row(&row?)).try_collect().await?)
+    }
+
+    /// The `columns` of all the rows of a query, in no set order. They travel as one JSON value, because the driver
+    /// spends several times longer on handing over a row than the database does on finding it.
+    pub async fn packed<T: DeserializeOwned + Send + Unpin>(&mut self, columns: &str, rows: Sql) -> Result<Vec<T>> {
+        let pack = match self.dialect {
+            Dialect::Sqlite => format!("SELECT json_group_array(json_array({columns})) FROM ("),
+            Dialect::Postgres => {
+                format!("SELECT coalesce(CAST(json_agg(json_build_array({columns})) AS TEXT), '[]') FROM (")
+            }
+        };
+        self.scalar(rows.after(&pack).push(") AS packed")).await.map(|Json(rows)| rows)
     }
 
     pub async fn optional<T: Row>(&mut self, sql: Sql) -> Result<Option<T>> {

@@ -1,6 +1,6 @@
 //! Lists that are read a page at a time, from a cursor.
 
-use crate::database::Row;
+use crate::database::{Conn, Row};
 use crate::sql::{Sql, values};
 use crate::{Error, Result, Store, Timestamp};
 
@@ -59,23 +59,24 @@ impl Paging {
     }
 }
 
-impl Store {
-    /// A page of `rows` (a `FROM … WHERE …`), newest first. The cursor must be among `rows`, but need not pass `filter`.
-    pub(crate) async fn newest_first<T: Row>(
-        &self,
-        select: &str,
-        rows: Sql,
-        filter: impl FnOnce(Sql) -> Sql,
-        paging: &Paging,
-    ) -> Result<Listing<T>> {
-        let mut conn = self.db.read().await?;
-        let mut page = filter(rows.clone()).after(select);
-        if let Some(after) = &paging.after {
+impl Paging {
+    /// The query for this page of `rows` (a `FROM … WHERE …`), newest first.
+    /// The cursor must be among `rows`, but need not pass `filter`.
+    pub(crate) async fn newest_of(&self, conn: &mut Conn, rows: Sql, filter: impl FnOnce(Sql) -> Sql) -> Result<Sql> {
+        let mut page = filter(rows.clone());
+        if let Some(after) = &self.after {
             let cursor = conn.optional(rows.and_eq("id", Some(after)).after("SELECT created_at")).await?;
             let (created_at,): (Timestamp,) = cursor.ok_or_else(|| Error::UnknownCursor(after.clone()))?;
             page = page.push(" AND (created_at, id) < ").tuple(values![created_at, after]);
         }
-        let page = page.push(" ORDER BY created_at DESC, id DESC").push(&paging.limit_clause());
-        Ok(paging.cut(conn.all(page).await?))
+        Ok(page.push(" ORDER BY created_at DESC, id DESC").push(&self.limit_clause()))
+    }
+}
+
+impl Store {
+    pub(crate) async fn newest_first<T: Row>(&self, rows: Sql, paging: &Paging) -> Result<Listing<T>> {
+        let mut conn = self.db.read().await?;
+        let page = paging.newest_of(&mut conn, rows, std::convert::identity).await?;
+        Ok(paging.cut(conn.all(page.after("SELECT *")).await?))
     }
 }

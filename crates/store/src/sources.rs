@@ -1,6 +1,5 @@
 //! Saved crawls and their schedule.
 
-use std::convert::identity;
 use std::time::Duration;
 
 use crate::database::Conn;
@@ -86,7 +85,7 @@ impl Store {
 
     /// A page of the caller's sources.
     pub async fn sources(&self, access: &Access, paging: &Paging) -> Result<Listing<Source>> {
-        self.newest_first("SELECT *", access.visible("sources", "namespace"), identity, paging).await
+        self.newest_first(access.visible("sources", "namespace"), paging).await
     }
 
     /// Replaces a source's settings. A new interval counts from the start of the last run.

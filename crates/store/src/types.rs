@@ -230,7 +230,7 @@ words! {
 pub const DAY: Duration = Duration::from_hours(24);
 
 /// A moment, in milliseconds since 1970. It is written as RFC 3339 with six fractional digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Timestamp(pub i64);
 
 impl Timestamp {

@@ -1,6 +1,5 @@
 //! Webhooks and their outbox.
 
-use std::convert::identity;
 use std::time::Duration;
 
 use data_encoding::BASE64;
@@ -90,7 +89,7 @@ impl Store {
 
     /// A page of the account's webhooks.
     pub async fn webhooks(&self, access: &Access, paging: &Paging) -> Result<Listing<Webhook>> {
-        self.newest_first("SELECT *", access.owned("webhooks"), identity, paging).await
+        self.newest_first(access.owned("webhooks"), paging).await
     }
 
     /// Deletes a webhook and its deliveries, and tells whether there was one.
@@ -111,7 +110,7 @@ impl Store {
             return Ok(None);
         }
         let rows = sql!(" FROM deliveries WHERE webhook_id = $1", id);
-        self.newest_first("SELECT *", rows, identity, paging).await.map(Some)
+        self.newest_first(rows, paging).await.map(Some)
     }
 
     /// The delivery that has waited longest, for each webhook that has one due.

@@ -6,7 +6,8 @@ use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use citewell_store::{
-    Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Timestamp,
+    Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Summary,
+    Timestamp,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -52,9 +53,9 @@ struct DocumentObject {
     updated_at: Timestamp,
 }
 
-impl From<Document> for DocumentObject {
-    fn from(document: Document) -> Self {
-        let Document {
+impl From<Summary> for DocumentObject {
+    fn from(document: Summary) -> Self {
+        let Summary {
             id,
             namespace,
             filename,
@@ -65,7 +66,6 @@ impl From<Document> for DocumentObject {
             error,
             created_at,
             updated_at,
-            ..
         } = document;
         Self {
             id: id.to_string(),
@@ -116,7 +116,7 @@ async fn list_documents(State(app): Shared, caller: Caller<Ingest>, params: Para
 /// Get a document
 #[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path)), responses((status = OK, body = DocumentObject)))]
 async fn get_document(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Reply<DocumentObject> {
-    Ok(Json(find(&app, &caller.access, &id).await?.into()))
+    Ok(Json(find(&app, &caller.access, &id).await?.summary.into()))
 }
 
 /// Delete a document
@@ -139,7 +139,8 @@ async fn get_content(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<Docu
         Err(error) if error.is_missing_copy() => return Err(ApiError::not_found("Stored copy")),
         copy => copy?,
     };
-    let filename = if document.source_url.is_some() { format!("{id}.{}", document.format) } else { document.filename };
+    let filename =
+        if document.source_url.is_some() { format!("{id}.{}", document.format) } else { document.filename.clone() };
     let filename = utf8_percent_encode(&filename, NON_ALPHANUMERIC).to_string().replace("%2E", ".");
     let headers = [
         (CONTENT_TYPE, format_of(&document.format)?.media_type().to_owned()),

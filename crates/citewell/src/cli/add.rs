@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use citewell_extract::Format;
-use citewell_store::{Access, Document, DocumentFilter, JobStatus, Paging, SourceType};
+use citewell_store::{Access, DocumentFilter, JobStatus, Paging, SourceType, Summary};
 use serde_json::json;
 use tokio_util::io::ReaderStream;
 
@@ -117,7 +117,7 @@ async fn doubled(app: &App, access: &Access, namespace: &str, files: &[PathBuf])
     documents.retain(|document| {
         added.get_mut(&document.filename).is_some_and(|left| std::mem::replace(left, *left - 1) <= 0)
     });
-    let advice = |Document { filename, id, .. }| {
+    let advice = |Summary { filename, id, .. }| {
         format!("An earlier {filename} is still there. If it is out of date: citewell documents delete {id}")
     };
     Ok(documents.into_iter().map(advice).collect())

@@ -13,6 +13,7 @@ use citewell_store::{
     Progress,
 };
 use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use super::document::{self, DOCUMENTS_AT_ONCE};
@@ -20,6 +21,10 @@ use super::parse::{self, Parsed};
 use super::{CrawlRequest, UNREADABLE};
 use crate::app::App;
 use crate::error::{Error, Result};
+
+/// Bytes of text that may wait to be indexed before the crawler is held back: enough that a run of long pages does
+/// not stall it, and little enough to be done within seconds of its end.
+const BACKLOG: usize = 512 << 10;
 
 #[derive(Clone)]
 struct CrawlJob {
@@ -35,16 +40,19 @@ pub(super) async fn run(app: &Arc<App>, lease: &Lease, request: &CrawlRequest) -
     let resume = job.resume(&settings).await?;
     let mut crawl = Crawl::new(app.client.clone(), app.renderer.clone(), job.clone(), settings, resume);
 
-    let mut indexing = JoinSet::new();
+    let (mut indexing, backlog, turns) =
+        (JoinSet::new(), Arc::new(Semaphore::new(BACKLOG)), Arc::new(Semaphore::new(DOCUMENTS_AT_ONCE)));
     while let Some(step) = crawl.next().await? {
         if let Some((id, text)) = job.record(step).await? {
-            let job = job.clone();
-            indexing.spawn(async move { document::index(&job.app, &job.lease, &id, text).await });
+            let size: usize = text.parts.iter().map(|part| part.markdown.len()).sum();
+            let room = backlog.clone().acquire_many_owned(size.min(BACKLOG) as u32).await;
+            let (job, turns) = (job.clone(), turns.clone());
+            indexing.spawn(async move {
+                let _held = (room, turns.acquire().await);
+                document::index(&job.app, &job.lease, &id, text).await
+            });
         }
-        // Waiting here holds the crawler back, rather than let pages pile up in memory.
-        while indexing.len() > DOCUMENTS_AT_ONCE
-            && let Some(indexed) = indexing.join_next().await
-        {
+        while let Some(indexed) = indexing.try_join_next() {
             indexed??;
         }
     }

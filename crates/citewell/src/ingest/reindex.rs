@@ -1,7 +1,7 @@
 //! Building a namespace's chunks anew from its stored copies, as after a change of embedder.
 
 use citewell_extract::{Chunk, Extracted};
-use citewell_store::{Access, Document, DocumentFilter, DocumentStatus, Indexed, Namespace, Paging};
+use citewell_store::{Access, Document, DocumentFilter, DocumentStatus, Indexed, Namespace, Paging, Summary};
 use futures::stream::{self, StreamExt, TryStreamExt};
 
 use super::document::{self, DOCUMENTS_AT_ONCE};
@@ -25,7 +25,8 @@ pub async fn reindex(app: &App, namespace: &Namespace, found: impl Fn(usize), do
     // Listed in one go: a cursor would fail if its document were deleted meanwhile.
     let documents = app.store.documents(&access, &ready, &Paging::ALL).await?.items;
     found(documents.len());
-    let redo = async |document: Document| {
+    let redo = async |listed: Summary| {
+        let Some(document) = app.store.document(&access, &listed.id).await? else { return Ok(()) };
         let indexed = match document::read_copy(app, &document).await? {
             Ok(text) => document::prepare(app, &namespace.id, text).await?,
             Err(fault) => {

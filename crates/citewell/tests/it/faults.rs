@@ -177,7 +177,7 @@ async fn nothing_is_lost_or_doubled_by_kills_and_outages() {
         };
         tokio::join!(ledger.act(&client, &site, round, victim), fault);
         // Work that is in hand at five crashes in a row is rightly given up, so it gets a rest before that.
-        if round % 4 == 3 {
+        if round % 4 == 3 || round < outages.len() as u64 {
             let client = Client::new(&nodes[0].1.url, &key);
             eventually("a lull", async || (client.metric("jobs_unfinished").await == 0).then_some(())).await;
         }

@@ -12,9 +12,12 @@ use crate::{
     Access, DocumentId, DocumentStatus, JobId, Json, Listing, NamespaceId, Paging, Result, SourceType, Store, Timestamp,
 };
 
-/// An uploaded file or a crawled page.
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct Document {
+const SUMMARY: &str =
+    "id, namespace, filename, source_type, source_url, status, error, chunk_count, created_at, updated_at";
+
+/// What a list shows of a document. The fields are in the order of `SUMMARY`.
+#[derive(Clone, Debug, serde::Deserialize, sqlx::FromRow)]
+pub struct Summary {
     /// The document's id.
     pub id: DocumentId,
     /// The name of its namespace.
@@ -31,6 +34,18 @@ pub struct Document {
     pub error: Option<String>,
     /// How many chunks it has.
     pub chunk_count: i64,
+    /// When it was created.
+    pub created_at: Timestamp,
+    /// When its status last changed.
+    pub updated_at: Timestamp,
+}
+
+/// An uploaded file or a crawled page. It dereferences to its [`Summary`].
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Document {
+    /// What a list shows of it.
+    #[sqlx(flatten)]
+    pub summary: Summary,
     /// The usual extension of its format.
     pub format: String,
     /// The character set that its site declared.
@@ -39,13 +54,17 @@ pub struct Document {
     pub title: Option<String>,
     /// What could not be read.
     pub warnings: Json<Vec<String>>,
-    /// When it was created.
-    pub created_at: Timestamp,
-    /// When its status last changed.
-    pub updated_at: Timestamp,
     pub(crate) namespace_id: NamespaceId,
     pub(crate) job_id: JobId,
     pub(crate) first_chunk: i64,
+}
+
+impl std::ops::Deref for Document {
+    type Target = Summary;
+
+    fn deref(&self) -> &Summary {
+        &self.summary
+    }
 }
 
 /// Narrows a list of documents.
@@ -68,12 +87,7 @@ impl Store {
     }
 
     /// A page of the caller's documents.
-    pub async fn documents(
-        &self,
-        access: &Access,
-        only: &DocumentFilter,
-        paging: &Paging,
-    ) -> Result<Listing<Document>> {
+    pub async fn documents(&self, access: &Access, only: &DocumentFilter, paging: &Paging) -> Result<Listing<Summary>> {
         let filter = |rows: Sql| {
             let rows = rows.and_eq("namespace", only.namespace.as_ref());
             let rows = rows.and_eq("status", only.status).and_eq("source_type", only.source_type);
@@ -83,7 +97,11 @@ impl Store {
                 .tuple(values![pattern])
                 .push(" ESCAPE '!'")
         };
-        self.newest_first("SELECT *", access.visible("documents", "namespace"), filter, paging).await
+        let mut conn = self.db.read().await?;
+        let page = paging.newest_of(&mut conn, access.visible("documents", "namespace"), filter).await?;
+        let mut documents: Vec<Summary> = conn.packed(SUMMARY, page.after(&format!("SELECT {SUMMARY}"))).await?;
+        documents.sort_by(|a, b| (b.created_at, b.id.as_str()).cmp(&(a.created_at, a.id.as_str())));
+        Ok(paging.cut(documents))
     }
 
     /// The documents that a job has yet to index.

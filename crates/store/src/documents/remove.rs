@@ -9,7 +9,7 @@ use crate::{Access, Document, DocumentId, DocumentStatus, NamespaceId, Result, S
 const DELETED_EARLY: &str = "Document was deleted before it was processed.";
 
 pub(super) async fn chunks(tx: &mut Conn, document: &Document) -> Result<()> {
-    let Document { namespace_id, first_chunk, chunk_count, .. } = document;
+    let (namespace_id, first_chunk, chunk_count) = (&document.namespace_id, document.first_chunk, document.chunk_count);
     let delete = "DELETE FROM chunks WHERE namespace_id = $1 AND number >= $2 AND number < $3";
     tx.execute(sql!(delete, namespace_id, first_chunk, first_chunk + chunk_count)).await?;
     let raise = "UPDATE namespaces SET version = version + 1, chunk_count = chunk_count - $2
@@ -62,7 +62,7 @@ impl Store {
         namespaces::lock(&mut tx, &found.namespace_id).await?;
         let Some(deleted) = document(&mut tx, id).await? else { return Ok(None) };
         audit::commit(tx, access, "document.delete", id).await?;
-        self.delete_copies(&[found.id]).await?;
+        self.delete_copies(&[found.summary.id]).await?;
         Ok(Some(deleted))
     }
 

@@ -199,7 +199,7 @@ impl Store {
     /// A page of the caller's jobs of these kinds.
     pub async fn jobs(&self, access: &Access, kinds: &[JobKind], paging: &Paging) -> Result<Listing<Job>> {
         let rows = access.visible("jobs", "namespace").and_in("kind", kinds);
-        self.newest_first("SELECT *", rows, std::convert::identity, paging).await
+        self.newest_first(rows, paging).await
     }
 
     /// The errors that the job had when it was read.

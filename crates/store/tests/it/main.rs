@@ -47,7 +47,7 @@ impl Court {
         claim(&self.store, &self.submit(kind, documents).await).await.unwrap()
     }
 
-    async fn documents(&self) -> Vec<Document> {
+    async fn documents(&self) -> Vec<Summary> {
         self.store.documents(&self.access, &DocumentFilter::default(), &Paging::ALL).await.unwrap().items
     }
 }

@@ -9,9 +9,10 @@ use tokio::process::{Child, Command};
 
 use super::{Client, Place, Value, eventually};
 
-/// The binary, set to one installation, and allowed to reach `127.0.0.1` alone.
+/// The binary (`CITEWELL_BINARY` names another), set to one installation, and allowed to reach `127.0.0.1` alone.
 pub fn command(location: &Location) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_citewell"));
+    let mut command =
+        Command::new(std::env::var("CITEWELL_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_citewell").into()));
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("CITEWELL_")) {
         command.env_remove(name);
     }
