@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
@@ -26,6 +26,19 @@ pub struct Copies {
     place: String,
 }
 
+fn bucket(url: &Url) -> Result<AmazonS3> {
+    // The default of three minutes would leave an upload's client waiting through an outage.
+    let retry = RetryConfig { retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
+    let mut bucket = AmazonS3Builder::from_env().with_url(url.as_str()).with_retry(retry);
+    if bucket.get_config_value(&AmazonS3ConfigKey::Endpoint).is_some_and(|endpoint| endpoint.starts_with("http://")) {
+        // Such an endpoint is on the operator's own network, and unencrypted documents must not go to `HTTP_PROXY`.
+        // The library can be kept from that variable only by a proxy that applies to nothing.
+        bucket =
+            bucket.with_allow_http(true).with_proxy_url("http://none.invalid").with_proxy_excludes("*,0.0.0.0/0,::/0");
+    }
+    Ok(bucket.build()?)
+}
+
 impl Copies {
     pub(crate) fn open(location: &Location, installation: &str) -> Result<Self> {
         let unsupported = || Error::UnsupportedUrl("--blob-url must be s3://BUCKET[/PREFIX] or file:///FOLDER");
@@ -34,11 +47,8 @@ impl Copies {
             None => location.data_dir.join("copies"),
             Some(url) if url.scheme() == "file" => url.to_file_path().map_err(|()| unsupported())?,
             Some(url) if url.scheme() == "s3" => {
-                // The default of three minutes would leave an upload's client waiting through an outage.
-                let retry = RetryConfig { retry_timeout: Duration::from_secs(10), ..RetryConfig::default() };
-                let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).with_allow_http(true).with_retry(retry);
                 let prefix = Path::from_url_path(url.path()).map_err(|_| unsupported())?.join(installation);
-                return Ok(Self { objects: Arc::new(bucket.build()?), prefix, place: url.into() });
+                return Ok(Self { objects: Arc::new(bucket(&url)?), prefix, place: url.into() });
             }
             Some(_) => return Err(unsupported()),
         };

@@ -14,6 +14,8 @@ use crate::app::lock;
 /// A node draws this share of a minute's requests at a time, which spares most requests a write. Nodes together
 /// never pass a limit, and fall short of it by at most one share each.
 const SHARES: i64 = 50;
+/// What a node has in hand is lost when it stops.
+const MAX_SHARE: i64 = 500;
 
 /// This node's part of one minute's allowance.
 #[derive(Default)]
@@ -50,7 +52,7 @@ impl Gate {
         let window = lock(&self.windows).entry(name.clone()).or_default().clone();
         let mut window = window.lock().await;
         if window.is_over() || (window.in_hand == 0 && !window.is_drained) {
-            let share = (per_minute / SHARES).max(1);
+            let share = (per_minute / SHARES).clamp(1, MAX_SHARE);
             // With a full disk nothing can be counted, yet questions can still be answered.
             let count = store
                 .count(&name, share, in_a_minute)
