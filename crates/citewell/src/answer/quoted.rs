@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use citewell_store::Passage;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::excerpt::{Excerpt, Score};
 use super::{Citation, Draft};
@@ -17,15 +17,24 @@ const WHEN_CLEAR: usize = 640;
 const WHEN_UNCLEAR: usize = 1000;
 const CLEAR_LEAD: f32 = 2.0;
 /// A further passage is quoted if it is this close to the first, and the answer has room for it.
-const RUNNER_UP_MARGIN: f32 = 1.5;
+const RUNNER_UP_MARGIN: f32 = 1.2;
 const MAX_LENGTH: usize = 1170;
 const MIN_ROOM: usize = 150;
 /// A procedure can go on for this many chunks on either side of the one that was found.
 const NEIGHBOURS: i64 = 4;
 const MAX_COPIES: usize = 3;
 
-/// A page's own footnote marks would pass for our markers.
-static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(\d+)\]").expect("a valid pattern"));
+static BRACKETED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"( ?)\[(\d+)\]").expect("a valid pattern"));
+
+/// A page's own `[1]` would pass for our marker. A footnote mark goes; an index or a statute's subdivision stays as `(1)`.
+fn without_markers(text: &str) -> String {
+    let replace = |found: &Captures<'_>| {
+        let before = text[..found.get_match().start()].chars().next_back().unwrap_or(' ');
+        let has_meaning = before.is_ascii_digit() || (found[1].is_empty() && before.is_alphabetic());
+        if has_meaning { format!("{}({})", &found[1], &found[2]) } else { String::new() }
+    };
+    BRACKETED.replace_all(text, replace).into_owned()
+}
 
 pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft) -> Result<()> {
     for (hit, reading) in hits.iter().take_while(|(hit, _)| hit.score >= hits[0].0.score - RUNNER_UP_MARGIN) {
@@ -35,8 +44,8 @@ pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft)
             break;
         }
         let (label, excerpt) = excerpt(app, hit, reading, room).await?;
-        let text = FOOTNOTE.replace_all(&excerpt.text, "($1)");
-        if first > 0 && (said.contains(&*text) || text.len() > room) {
+        let text = without_markers(&excerpt.text);
+        if first > 0 && (said.contains(&text) || text.len() > room) {
             continue;
         }
         let mut sources = vec![hit.passage.clone()];
@@ -52,7 +61,7 @@ pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft)
             sources.iter().zip(first + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote)),
         );
         let markers: String = citations[first..].iter().map(Citation::marker).collect();
-        let (gap, label) = (if first == 0 { "" } else { "\n\n" }, FOOTNOTE.replace_all(&label, ""));
+        let (gap, label) = (if first == 0 { "" } else { "\n\n" }, without_markers(&label));
         draft.say(&format!("{gap}{}", format!("{label}\n{text} {markers}").trim_start()));
     }
     Ok(())
@@ -98,4 +107,15 @@ async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result
     let is_needless = outline.is_heading(first)
         || (!outline.is_row(first) && found.title.as_ref().is_some_and(|title| title.contains(&label)));
     Ok((if is_needless { String::new() } else { label }, excerpt))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn footnote_marks_go_and_other_bracketed_numbers_stay() {
+        assert_eq!(
+            super::without_markers("See the form [2] and § 155.30 [1].[3] Use a[0]."),
+            "See the form and § 155.30 (1). Use a(0)."
+        );
+    }
 }
