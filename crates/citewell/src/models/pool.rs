@@ -1,4 +1,4 @@
-//! One thread a core for all heavy work. Tasks are short, so a question waits for at most one of them.
+//! One thread a core for all heavy work. Tasks are short, so a question never waits long.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,6 +11,9 @@ use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 
 use crate::app::lock;
 use crate::error::Result;
+
+/// Ingest goes first on one turn in this many, or a steady stream of questions would let every crawl time out.
+const INGEST_TURN: usize = 6;
 
 #[derive(Clone, Copy)]
 pub enum Priority {
@@ -35,10 +38,13 @@ pub struct Pool {
 }
 
 impl Queues {
-    fn take(&self) -> Task {
+    fn take(&self, turn: usize) -> Task {
         let mut queues = lock(&self.by_priority);
         loop {
-            if let Some(task) = queues.iter_mut().find_map(VecDeque::pop_front) {
+            let [questions, ingest] = &mut *queues;
+            let (first, second) =
+                if turn.is_multiple_of(INGEST_TURN) { (ingest, questions) } else { (questions, ingest) };
+            if let Some(task) = first.pop_front().or_else(|| second.pop_front()) {
                 return task;
             }
             queues = self.filled.wait(queues).unwrap_or_else(PoisonError::into_inner);
@@ -53,9 +59,9 @@ impl Pool {
         for _ in 0..pool.threads {
             let queues = pool.queues.clone();
             thread::spawn(move || {
-                loop {
+                for turn in 1.. {
                     // A panic drops the task's sender, which is how its caller hears of it.
-                    catch_unwind(AssertUnwindSafe(queues.take())).ok();
+                    catch_unwind(AssertUnwindSafe(queues.take(turn))).ok();
                 }
             });
         }
