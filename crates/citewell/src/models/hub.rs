@@ -18,6 +18,8 @@ pub const EMBEDDER: &str = "ibm-granite/granite-embedding-107m-multilingual";
 pub const RERANKER: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
 
 pub(super) const WEIGHTS: &str = "model.safetensors";
+/// The branch of a model that is not pinned. It also names the snapshot if a mirror does not tell its commit.
+const MAIN: &str = "main";
 /// Only embedders have this file.
 const POOLING: &str = "1_Pooling/config.json";
 /// The weights come last, so that a folder that has them has all the rest.
@@ -68,10 +70,10 @@ impl Model<'_> {
         cache.join(format!("models--{}", self.name.replace('/', "--")))
     }
 
-    fn snapshot_in(&self, cache: &Path) -> Option<PathBuf> {
+    fn snapshot_in(&self, cache: &Path) -> PathBuf {
         let repository = self.repository_in(cache);
-        let main = || fs::read_to_string(repository.join("refs/main")).ok();
-        Some(repository.join("snapshots").join(self.pin().map(|pin| pin.commit.to_owned()).or_else(main)?.trim()))
+        let main = || fs::read_to_string(repository.join("refs").join(MAIN)).unwrap_or_else(|_| MAIN.into());
+        repository.join("snapshots").join(self.pin().map_or_else(main, |pin| pin.commit.to_owned()).trim())
     }
 
     fn is_whole(&self, folder: &Path) -> bool {
@@ -85,11 +87,11 @@ impl Model<'_> {
             _ if Path::new(self.name).is_dir() => return Some(self.name.into()),
             Some(folder) => {
                 let short_name = self.name.rsplit('/').next().unwrap_or(self.name);
-                vec![Some(folder.join(self.name)), Some(folder.join(short_name)), self.snapshot_in(folder)]
+                vec![folder.join(self.name), folder.join(short_name), self.snapshot_in(folder)]
             }
             None => vec![self.snapshot_in(&cache().ok()?)],
         };
-        places.into_iter().flatten().find(|folder| self.is_whole(folder))
+        places.into_iter().find(|folder| self.is_whole(folder))
     }
 
     /// The model's folder, downloaded first if need be.
@@ -134,14 +136,10 @@ impl Model<'_> {
             Some(pin) => pin.commit.to_owned(),
             None => {
                 // The header is on the hub's own reply, not on that of the storage that it redirects to.
-                let reply =
-                    self.get(plain_client().redirect(reqwest::redirect::Policy::none()), "main", FILES[0]).await?;
+                let reply = self.get(plain_client().redirect(reqwest::redirect::Policy::none()), MAIN, WEIGHTS).await?;
                 let reply = reply.error_for_status()?;
                 let commit = reply.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
-                commit
-                    .filter(|commit| commit.bytes().all(|b| b.is_ascii_hexdigit()))
-                    .context("the hub named no commit")?
-                    .to_owned()
+                commit.filter(|commit| commit.bytes().all(|b| b.is_ascii_hexdigit())).unwrap_or(MAIN).to_owned()
             }
         };
         let snapshot = repository.join("snapshots").join(&commit);
@@ -161,9 +159,9 @@ impl Model<'_> {
                 .await?;
             }
         }
-        if self.pin().is_none() {
+        if self.pin().is_none() && commit != MAIN {
             fs::create_dir_all(repository.join("refs"))?;
-            fs::write(repository.join("refs/main"), commit)?;
+            fs::write(repository.join("refs").join(MAIN), commit)?;
         }
         Ok(snapshot)
     }
