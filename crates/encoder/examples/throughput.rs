@@ -39,6 +39,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     println!("loaded in {:.0?} ({:.0?} of CPU time)", wall.elapsed(), cpu.elapsed());
 
     report("embedder", embedder.token_ids(PASSAGE).len(), || embedder.embed(PASSAGE));
+    report("embedder, merging", embedder.token_ids(PASSAGE).len(), || embedder.embed_passage(PASSAGE));
     report("reranker", reranker.token_ids(QUESTION, PASSAGE).len(), || reranker.score(QUESTION, PASSAGE));
     Ok(())
 }

@@ -10,6 +10,9 @@ use crate::{
     transformer::Transformer,
 };
 
+/// The share of a passage's tokens that each layer merges away. The first layer's tokens still differ too much.
+const MERGED: [f32; 6] = [0.0, 0.25, 0.25, 0.25, 0.5, 0.0];
+
 /// Turns text into a vector whose dot product with another says how close they are in meaning.
 pub struct Embedder {
     pub(crate) tokenizer: Tokenizer,
@@ -36,7 +39,17 @@ impl Embedder {
     ///
     /// If `model.safetensors` can no longer be read.
     pub fn embed(&self, text: &str) -> Vec<f32> {
-        let mut vector = self.transformer.encode(&self.tokenizer.single(text));
+        self.unit_vector(text, &[])
+    }
+
+    /// Nearly [`Embedder::embed`], in two thirds of the time: tokens that have become alike are merged on the way.
+    /// That was measured only for six layers with the first token pooled, so other models are run in full.
+    pub fn embed_passage(&self, text: &str) -> Vec<f32> {
+        self.unit_vector(text, if self.transformer.pools_first_after(MERGED.len()) { &MERGED } else { &[] })
+    }
+
+    fn unit_vector(&self, text: &str, merged: &[f32]) -> Vec<f32> {
+        let mut vector = self.transformer.encode(&self.tokenizer.single(text), merged);
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
         vector

@@ -21,6 +21,7 @@ mod config;
 mod embedder;
 mod error;
 mod kernels;
+mod merging;
 mod reranker;
 mod tokenizer;
 mod transformer;

@@ -39,7 +39,7 @@ impl Reranker {
     ///
     /// If `model.safetensors` can no longer be read.
     pub fn score(&self, question: &str, passage: &str) -> f32 {
-        let pooled = self.transformer.encode(&self.tokenizer.pair(question, passage));
+        let pooled = self.transformer.encode(&self.tokenizer.pair(question, passage), &[]);
         let hidden: Vec<f32> = self.hidden.apply(&pooled).map(f32::tanh).collect();
         self.output.apply(&hidden).sum()
     }

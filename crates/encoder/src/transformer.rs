@@ -2,7 +2,7 @@
 //!
 //! Matrices are flat slices with one row for each token.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, mem};
 
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
@@ -12,6 +12,7 @@ use crate::{
     checkpoint::{Checkpoint, Tensor},
     config::{Config, Pooling},
     kernels::{Attention, Buffer, Gelu, Kernels, Linear, Quantized},
+    merging::{self, Merger},
     tokenizer::Token,
 };
 
@@ -21,7 +22,7 @@ const ROWS_AT_A_TIME: usize = 96;
 pub struct Transformer {
     config: Config,
     pooling: Pooling,
-    kernels: &'static dyn Kernels,
+    kernels: Box<dyn Kernels>,
     embeddings: Embeddings,
     layers: Vec<Layer>,
 }
@@ -33,9 +34,9 @@ struct Scratch {
     queries: Buffer<f32>,
     keys: Buffer<f32>,
     values: Buffer<f32>,
-    attended: Buffer<f32>,
     inner: Buffer<f32>,
     update: Buffer<f32>,
+    merger: Merger,
 }
 
 thread_local! {
@@ -44,9 +45,9 @@ thread_local! {
 
 impl Transformer {
     pub fn load(checkpoint: Checkpoint, config: Config, pooling: Pooling, backend: Backend) -> Result<Self, LoadError> {
-        let kernels = backend.kernels(&config);
+        let kernels = backend.kernels(&[config.head_width(), config.inner_width]);
         let layers = (0..config.layers)
-            .map(|number| Layer::load(&checkpoint, number, &config, kernels))
+            .map(|number| Layer::load(&checkpoint, number, &config, &*kernels))
             .collect::<Result<_, _>>()?;
         let embeddings = Embeddings::load(checkpoint, &config)?;
         Ok(Self { config, pooling, kernels, embeddings, layers })
@@ -56,50 +57,63 @@ impl Transformer {
         self.config.width
     }
 
-    /// The pooled vector of a tokenizer's output.
-    pub fn encode(&self, tokens: &[Token]) -> Vec<f32> {
-        let width = self.config.width;
-        let pooled_rows = match self.pooling {
-            Pooling::First => 1,
-            Pooling::Mean => tokens.len(),
-        };
-        let mut states = self.embeddings.look_up(tokens, &self.config);
+    /// Whether the model is as deep as `layers`, and pools its first token.
+    pub fn pools_first_after(&self, layers: usize) -> bool {
+        self.layers.len() == layers && matches!(self.pooling, Pooling::First)
+    }
+
+    /// The pooled vector of a tokenizer's output. Each layer merges away its share of the tokens, if `merged` has one.
+    pub fn encode(&self, tokens: &[Token], merged: &[f32]) -> Vec<f32> {
+        let (mut states, mut sizes) = (self.embeddings.look_up(tokens, &self.config), vec![1.0; tokens.len()]);
         self.kernels.on_one_core(&mut || {
             SCRATCH.with_borrow_mut(|scratch| {
-                for (layer, number) in self.layers.iter().zip(1..) {
-                    let rows = if number == self.layers.len() { pooled_rows } else { tokens.len() };
-                    self.apply(layer, &mut states, rows, scratch);
+                for (number, layer) in self.layers.iter().enumerate() {
+                    let rows = if self.pools_first_after(number + 1) { 1 } else { sizes.len() };
+                    self.attend(layer, &mut states, &sizes, rows, scratch);
+                    sizes.truncate(rows);
+                    if let Some(&share) = merged.get(number).filter(|share| **share > 0.0) {
+                        let importance = merging::importance(self.attention(scratch, &sizes));
+                        scratch.merger.merge(&*self.kernels, &mut states, &mut sizes, importance, share);
+                    }
+                    self.feed_forward(layer, &mut states, scratch);
                 }
             });
         });
 
-        let mut pooled = vec![0.0; width];
-        states.chunks_exact(width).take(pooled_rows).for_each(|row| add(&mut pooled, row));
-        pooled.iter_mut().for_each(|sum| *sum /= pooled_rows as f32);
+        let (mut pooled, total) = (vec![0.0; self.width()], sizes.iter().sum::<f32>());
+        for (row, size) in states.chunks_exact(self.width()).zip(&sizes) {
+            pooled.iter_mut().zip(row).for_each(|(mean, value)| *mean += value * size / total);
+        }
         pooled
     }
 
-    /// Updates the first `rows` states. The others only serve as keys and values.
-    fn apply(&self, layer: &Layer, states: &mut [f32], rows: usize, scratch: &mut Scratch) {
+    fn attention<'a>(&self, Scratch { queries, keys, values, .. }: &'a Scratch, sizes: &'a [f32]) -> Attention<'a> {
+        Attention { queries, keys, values, sizes, width: self.width(), head_width: self.config.head_width() }
+    }
+
+    /// Updates the first `rows` states. The others only serve as keys and values, and are then dropped.
+    fn attend(&self, layer: &Layer, states: &mut Vec<f32>, sizes: &[f32], rows: usize, scratch: &mut Scratch) {
+        let width = self.width();
+        let input = scratch.quantized.set_activations(states, width);
+        layer.query.apply(input, scratch.queries.take(rows * width));
+        layer.key.apply(input, scratch.keys.take(states.len()));
+        layer.value.apply(input, scratch.values.take(states.len()));
+        states.truncate(rows * width);
+
+        let mut update = mem::take(&mut scratch.update);
+        let rows = update.take(states.len());
+        self.kernels.attend(self.attention(scratch, sizes), rows);
+        layer.mix.apply(scratch.quantized.set_activations(rows, width), rows);
+        add(states, rows);
+        layer.mix_norm.apply(states);
+        scratch.update = update;
+    }
+
+    fn feed_forward(&self, layer: &Layer, states: &mut [f32], scratch: &mut Scratch) {
         let Config { width, inner_width, .. } = self.config;
-        let Scratch { quantized, queries, keys, values, attended, inner, update } = scratch;
-        let (queries, attended) = (queries.take(rows * width), attended.take(rows * width));
-        let (keys, values) = (keys.take(states.len()), values.take(states.len()));
-
-        quantized.set_activations(states, width);
-        layer.query.apply(quantized, queries);
-        layer.key.apply(quantized, keys);
-        layer.value.apply(quantized, values);
-        let head_width = self.config.head_width();
-        self.kernels.attend(Attention { queries, keys, values, width, head_width }, attended);
-
-        let step = ROWS_AT_A_TIME * width;
-        for (states, attended) in states[..rows * width].chunks_mut(step).zip(attended.chunks(step)) {
+        let Scratch { quantized, inner, update, .. } = scratch;
+        for states in states.chunks_mut(ROWS_AT_A_TIME * width) {
             let (inner, update) = (inner.take(states.len() / width * inner_width), update.take(states.len()));
-            layer.mix.apply(quantized.set_activations(attended, width), update);
-            add(states, update);
-            layer.mix_norm.apply(states);
-
             layer.widen.apply(quantized.set_activations(states, width), inner);
             Gelu.map_mut(inner);
             layer.narrow.apply(quantized.set_activations(inner, inner_width), update);

@@ -38,8 +38,9 @@ pub(super) async fn embed(app: &App, namespace: &NamespaceId, about: Extracted, 
         .map(|(chunk, digest)| (*digest, in_context(about.title.as_deref(), &chunk.heading, &chunk.text)))
         .collect();
     app.metrics.embedded.inc_by(texts.len() as u64);
-    let embed =
-        move |(digest, text): (i64, String)| (digest, Vector::new(&encoders.embedder.embed(&text)).into_bytes());
+    let embed = move |(digest, text): (i64, String)| {
+        (digest, Vector::new(&encoders.embedder.embed_passage(&text)).into_bytes())
+    };
     vectors.extend(app.pool.map(Priority::Ingest, texts, embed).await?);
 
     let chunks = chunks.into_iter().zip(digests).map(|(Chunk { heading, page, text }, digest)| NewChunk {

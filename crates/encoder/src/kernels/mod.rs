@@ -1,49 +1,51 @@
 //! The arithmetic. Linear layers and attention take nearly all the time, so each backend has its own.
 
-#[cfg(target_arch = "x86_64")]
-#[expect(unsafe_code, reason = "calls functions compiled for instructions that are detected at run time")]
-mod avx2;
 mod buffer;
 mod gelu;
 mod portable;
 mod quantize;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use self::{buffer::Buffer, gelu::Gelu, quantize::Quantized};
-use crate::config::Config;
+
+/// All backends can multiply by a matrix whose outputs are a multiple of this.
+pub const WIDEST_TILE: usize = 32;
 
 /// Which implementation of the arithmetic to run. Their results differ only by rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
-    /// Hand-tuned AVX2 where the processor has it and the model's widths suit it; otherwise [`Backend::Portable`].
+    /// Hand-tuned AVX-512 or AVX2 where the processor has it and the model's widths suit it; otherwise
+    /// [`Backend::Portable`].
     Fastest,
     /// The kernels of the `rten` project, which use NEON, AVX2 or AVX-512 where they find them.
     Portable,
 }
 
 impl Backend {
-    pub(crate) fn kernels(self, config: &Config) -> &'static dyn Kernels {
+    pub(crate) fn kernels(self, widths: &[usize]) -> Box<dyn Kernels> {
         match self {
-            Self::Fastest => tuned(&[config.head_width(), config.inner_width]),
+            Self::Fastest => tuned(widths).into_iter().next(),
             Self::Portable => None,
         }
-        .unwrap_or(&portable::Portable)
+        .unwrap_or_else(|| Box::new(portable::Portable))
     }
 }
 
-/// This processor's hand-tuned kernels, if it has any for matrices of these widths.
-fn tuned(widths: &[usize]) -> Option<&'static dyn Kernels> {
+/// This processor's hand-tuned kernels for matrices of these widths, fastest first.
+fn tuned(widths: &[usize]) -> Vec<Box<dyn Kernels>> {
     cfg_select! {
-        target_arch = "x86_64" => avx2::detect(widths),
+        target_arch = "x86_64" => x86::detect(widths),
         _ => {
             let _ = widths;
-            None
+            Vec::new()
         }
     }
 }
 
-pub trait Kernels: Sync {
+pub trait Kernels: Send + Sync {
     /// Lays out a layer for multiplying. It has a row of weights and a bias for each output.
     fn linear(&self, weights: &Quantized, biases: Vec<f32>) -> Box<dyn Linear>;
 
@@ -67,13 +69,22 @@ pub struct Attention<'a> {
     pub queries: &'a [f32],
     pub keys: &'a [f32],
     pub values: &'a [f32],
+    /// How many tokens each key stands for. It is attended to as if it were there that often.
+    pub sizes: &'a [f32],
     pub width: usize,
     pub head_width: usize,
 }
 
 impl Attention<'_> {
     /// What scores are multiplied by before the softmax.
-    fn score_scale(&self) -> f32 {
+    pub fn score_scale(&self) -> f32 {
         (self.head_width as f32).sqrt().recip()
+    }
+
+    /// Adds the keys' sizes to one query's scores.
+    pub fn weigh(&self, scores: &mut [f32]) {
+        for (score, size) in scores.iter_mut().zip(self.sizes).filter(|(_, size)| **size > 1.0) {
+            *score += size.ln();
+        }
     }
 }

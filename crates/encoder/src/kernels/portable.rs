@@ -52,7 +52,7 @@ impl Kernels for Portable {
     }
 
     fn attend(&self, attention: Attention, output: &mut [f32]) {
-        let Attention { queries, keys, values, width, head_width } = attention;
+        let Attention { queries, keys, values, width, head_width, .. } = attention;
         let (rows, tokens) = (queries.len() / width, keys.len() / width);
         SCRATCH.with_borrow_mut(|Scratch { floats, scores, head, .. }| {
             let (scores, head) = (scores.take(rows * tokens), head.take(rows * head_width));
@@ -69,6 +69,7 @@ impl Kernels for Portable {
                 });
                 multiply(scores, queries, keys.transposed(), attention.score_scale());
                 for row in scores.chunks_exact_mut(tokens) {
+                    attention.weigh(row);
                     Softmax::new_mut(row).dispatch();
                 }
                 multiply(head, Matrix::from_data([rows, tokens], &*scores), values, 1.0);

@@ -8,8 +8,8 @@ use proptest::{
 
 use super::{Attention, Kernels, Quantized, portable::Portable, tuned};
 
-fn backends(widths: &[usize]) -> impl Iterator<Item = &'static dyn Kernels> {
-    tuned(widths).into_iter().chain([&Portable as _])
+fn backends(widths: &[usize]) -> impl Iterator<Item = Box<dyn Kernels>> {
+    tuned(widths).into_iter().chain([Box::new(Portable) as _])
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -30,18 +30,21 @@ fn matrix(rows: usize, width: usize) -> impl Strategy<Value = Vec<f32>> {
 }
 
 fn linear_case() -> impl Strategy<Value = (usize, Vec<f32>, Vec<f32>, Vec<f32>)> {
-    (1..15_usize, prop_oneof![Just(384), 1..300_usize], prop_oneof![Just(16), Just(48), 1..20_usize]).prop_flat_map(
-        |(rows, inputs, outputs)| (Just(inputs), matrix(rows, inputs), matrix(outputs, inputs), row(outputs)),
-    )
+    (1..15_usize, prop_oneof![Just(384), 1..300_usize], prop_oneof![Just(16), Just(48), Just(64), 1..20_usize])
+        .prop_flat_map(|(rows, inputs, outputs)| {
+            (Just(inputs), matrix(rows, inputs), matrix(outputs, inputs), row(outputs))
+        })
 }
 
 const HEADS: usize = 2;
 
-fn attention_case() -> impl Strategy<Value = (usize, Vec<f32>, Vec<f32>, Vec<f32>)> {
-    (1..15_usize, 1..40_usize, prop_oneof![Just(16), Just(26), Just(32), Just(64)]).prop_flat_map(
+fn attention_case() -> impl Strategy<Value = (usize, [Vec<f32>; 4])> {
+    (1..15_usize, 1..70_usize, prop_oneof![Just(16), Just(26), Just(32), Just(64)]).prop_flat_map(
         |(rows, tokens, head_width)| {
             let width = HEADS * head_width;
-            (Just(head_width), matrix(rows, width), matrix(tokens, width), matrix(tokens, width))
+            let sizes = vec(prop_oneof![3 => Just(1.0), 1 => 2.0..20.0_f32], tokens).boxed();
+            let [queries, keys, values] = [rows, tokens, tokens].map(|rows| matrix(rows, width).boxed());
+            (Just(head_width), [queries, keys, values, sizes])
         },
     )
 }
@@ -59,7 +62,7 @@ proptest! {
             output
         };
         let portable = run(&Portable);
-        for output in backends(&[biases.len()]).map(run) {
+        for output in backends(&[biases.len()]).map(|kernels| run(&*kernels)) {
             for (index, (value, portable)) in output.iter().zip(&portable).enumerate() {
                 let (row, column) = (index / biases.len(), index % biases.len());
                 let (input, weights) = (&input[row * width..][..width], &weights[column * width..][..width]);
@@ -71,15 +74,16 @@ proptest! {
     }
 
     #[test]
-    fn attention_is_close_to_exact((head_width, queries, keys, values) in attention_case()) {
+    fn attention_is_close_to_exact((head_width, [queries, keys, values, sizes]) in attention_case()) {
         let width = HEADS * head_width;
         for kernels in backends(&[head_width]) {
             let mut output = vec![f32::NAN; queries.len()];
-            kernels.attend(Attention { queries: &queries, keys: &keys, values: &values, width, head_width }, &mut output);
+            let attention = Attention { queries: &queries, keys: &keys, values: &values, sizes: &sizes, width, head_width };
+            kernels.attend(attention, &mut output);
             for (index, (query, output)) in queries.chunks(head_width).zip(output.chunks(head_width)).enumerate() {
                 let start = index % HEADS * head_width;
-                let weight = |key: &[f32]| (dot(query, &key[start..]) / (head_width as f32).sqrt()).exp();
-                let weights: Vec<f32> = keys.chunks(width).map(weight).collect();
+                let weight = |(key, size): (&[f32], &f32)| size * (dot(query, &key[start..]) / (head_width as f32).sqrt()).exp();
+                let weights: Vec<f32> = keys.chunks(width).zip(&sizes).map(weight).collect();
                 for (column, value) in output.iter().enumerate() {
                     let column: Vec<f32> = values.chunks(width).map(|row| row[start + column]).collect();
                     prop_assert!((value - dot(&weights, &column) / weights.iter().sum::<f32>()).abs() < 0.02);

@@ -44,6 +44,8 @@ impl Cases {
             assert_eq!(embedder.dimensions(), vector.len());
             let cosine = dot(&embedder.embed(text), vector);
             assert!((cosine - 1.0).abs() < 0.002, "cosine {cosine} for {text:?}");
+            let cosine = dot(&embedder.embed_passage(text), vector);
+            assert!(cosine > 0.99, "cosine {cosine} for {text:?} with tokens merged");
         }
         for Pair { question, passage, ids, logit } in &self.pairs {
             assert_eq!(&reranker.token_ids(question, passage), ids, "{question:?}");
