@@ -8,7 +8,7 @@ use rten_simd::{
     ops::{BitOps, FloatOps, IntOps, NarrowSaturate, NumOps, ToFloat},
 };
 
-use super::{Instructions, ROWS, Tile, accumulate, load_pair, store_pair, tile_rows, zeros};
+use super::{Instructions, ROWS, Tile, accumulate, load_pair, store_pair, tile_rows, transpose, zeros};
 use crate::kernels::{
     Attention, Buffer,
     quantize::{SMALLEST_SCALE, largest},
@@ -58,7 +58,11 @@ pub fn attend<I: Instructions>(cpu: I, attention: Attention, output: &mut [f32],
     let (scores, probabilities) = (scratch.scores.take(ROWS * padded), scratch.probabilities.take(ROWS * padded));
 
     for head in (0..width).step_by(head_width) {
-        pack_keys::<I>(cast_slice(keys), width / 2, head / 2, head_width / 2, key_panels);
+        for (panel, keys) in
+            key_panels.chunks_exact_mut(head_width / 2 * I::COLUMNS).zip(keys.chunks(I::COLUMNS * width))
+        {
+            transpose::<I>(cast_slice(&keys[head..]), 2 * width, panel);
+        }
         pack_values::<I>(values, width, head, token_steps, value_panels);
         for first in (0..rows).step_by(ROWS) {
             let queries = tile_rows(cast_slice(&queries[first * width + head..]), width / 2, head_width / 2);
@@ -94,18 +98,6 @@ fn round(isa: impl Isa, values: &[f32], factor: f32, integers: &mut [i16]) {
         let [left, right] = load_pair(ops, values);
         let (left, right) = (ops.mul(left, ops.splat(factor)), ops.mul(right, ops.splat(factor)));
         isa.i16().store(isa.i32().narrow_saturate(ops.to_int_round(left), ops.to_int_round(right)), integers);
-    }
-}
-
-/// Makes each of a head's keys a column. Widths count pairs. The rest of the last panel keeps whatever it held.
-#[inline(always)]
-fn pack_keys<I: Instructions>(keys: &[i32], width: usize, head: usize, steps: usize, panels: &mut [i32]) {
-    for (panel, keys) in panels.chunks_exact_mut(steps * I::COLUMNS).zip(keys.chunks(I::COLUMNS * width)) {
-        for (column, key) in (0..I::COLUMNS).zip(keys.chunks_exact(width)) {
-            for (step, &pair) in panel.chunks_exact_mut(I::COLUMNS).zip(&key[head..]) {
-                step[column] = pair;
-            }
-        }
     }
 }
 

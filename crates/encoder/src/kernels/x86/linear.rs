@@ -1,11 +1,12 @@
 //! Linear layers: bytes multiplied into partial sums, which are widened only once a block.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use rten_simd::{
     Isa, Simd,
     ops::{BitOps, NumOps, SignedIntOps, ToFloat},
 };
 
-use super::{Instructions, ROWS, Tile, accumulate, load_pair, store_pair, tile_rows, zeros};
+use super::{Instructions, ROWS, Tile, accumulate, load_pair, store_pair, tile_rows, transpose, zeros};
 use crate::kernels::{
     Buffer, Linear, Quantized,
     quantize::{BLOCK, ZERO_POINT, signed},
@@ -26,38 +27,36 @@ impl<I: Instructions> Panels<I> {
     const BLOCK_LEN: usize = (1 + STEPS) * I::COLUMNS;
 
     pub fn new(cpu: I, weights: &Quantized, biases: Vec<f32>) -> Self {
-        let (depth, source) = (weights.depth() / BLOCK, weights.bytes().as_chunks::<BLOCK>().0);
-        let mut blocks = Buffer::default();
-        let targets = blocks.take(source.len() / I::COLUMNS * Self::BLOCK_LEN).chunks_exact_mut(Self::BLOCK_LEN);
-        cpu.enter(
-            #[inline(always)]
-            || {
-                for (index, block) in targets.enumerate() {
-                    let columns = source[index / depth * depth * I::COLUMNS + index % depth..].iter().step_by(depth);
-                    Self::pack(cpu, columns, block);
-                }
-            },
-        );
+        let (depth, mut blocks) = (weights.depth(), Buffer::default());
+        let panel_len = depth / BLOCK * Self::BLOCK_LEN;
+        let panels = blocks.take(biases.len() / I::COLUMNS * panel_len).chunks_exact_mut(panel_len);
+        for (panel, rows) in panels.zip(weights.bytes().chunks(I::COLUMNS * depth)) {
+            for (block, first) in panel.chunks_exact_mut(Self::BLOCK_LEN).zip((0..).step_by(BLOCK)) {
+                let (start, steps) = block.split_at_mut(I::COLUMNS);
+                transpose::<I>(&rows[first..], depth, steps);
+                cpu.enter(
+                    #[inline(always)]
+                    || Self::remove_zero_points(cpu, start, steps),
+                );
+            }
+        }
         Self { cpu, blocks, scales: weights.scales().to_vec(), biases }
     }
 
+    /// Makes a block's weights signed, and has its sums start at minus what the activations' zero point will add.
     #[inline(always)]
-    fn pack<'a>(cpu: I, columns: impl Iterator<Item = &'a [u8; BLOCK]>, block: &mut [i32]) {
-        let (ops, (start, steps)) = (cpu.isa().i32(), block.split_at_mut(I::COLUMNS));
-        for (column, weights) in columns.take(I::COLUMNS).enumerate() {
-            for (step, &quad) in steps.chunks_exact_mut(I::COLUMNS).zip(weights.as_chunks::<4>().0) {
-                step[column] = bytemuck::cast(quad.map(signed));
-            }
+    fn remove_zero_points(cpu: I, start: &mut [i32], steps: &mut [i32]) {
+        for byte in cast_slice_mut::<_, u8>(steps) {
+            *byte = signed(*byte).cast_unsigned();
         }
-        // Starting from minus the product with the activations' zero point cancels it.
-        let (zero_point, mut sums) = (ops.splat(i32::from_ne_bytes([ZERO_POINT; 4])), [ops.zero(); 2]);
+        let (ints, bytes) = (cpu.isa().i32(), cpu.isa().i8());
+        let (zero_point, mut sums) = (ints.splat(i32::from_ne_bytes([ZERO_POINT; 4])), [ints.zero(); 2]);
         for step in steps.chunks_exact(I::COLUMNS) {
-            for (sum, weights) in sums.iter_mut().zip(load_pair(ops, step)) {
-                *sum =
-                    cpu.add_quads(*sum, zero_point, cpu.isa().i8().neg(weights.reinterpret_cast()).reinterpret_cast());
+            for (sum, weights) in sums.iter_mut().zip(load_pair(bytes, cast_slice(step))) {
+                *sum = cpu.add_quads(*sum, zero_point, bytes.neg(weights).reinterpret_cast());
             }
         }
-        store_pair(ops, sums, start);
+        store_pair(ints, sums, start);
     }
 
     /// Each panel stays in the cache while all the rows pass by it.

@@ -83,6 +83,18 @@ fn accumulate<I: Instructions>(
     tile
 }
 
+/// Makes a panel's columns of the first rows of `matrix`, four bytes to a step. Columns without a row stay as they are.
+///
+/// Inlined among AVX-512 code, this would become scatter instructions, which AMD's processors run slowly.
+#[inline(never)]
+fn transpose<I: Instructions>(matrix: &[u8], stride: usize, panel: &mut [i32]) {
+    for (column, row) in (0..I::COLUMNS).zip(matrix.chunks(stride)) {
+        for (step, &quad) in panel.chunks_exact_mut(I::COLUMNS).zip(row.as_chunks().0) {
+            step[column] = i32::from_ne_bytes(quad);
+        }
+    }
+}
+
 /// The first `len` elements of the first rows of a matrix. Where the rows run out, the first stands in.
 #[inline(always)]
 fn tile_rows<T>(matrix: &[T], stride: usize, len: usize) -> [&[T]; ROWS] {
