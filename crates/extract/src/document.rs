@@ -1,5 +1,6 @@
 //! What every reader returns.
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 /// The readable content of a page or file.
@@ -7,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Extracted {
     /// The title that the document gives itself.
     pub title: Option<String>,
+    /// The day on which it came out, if it is a news item or a post.
+    pub published: Option<Date>,
     /// The text in reading order.
     pub parts: Vec<Part>,
     /// One sentence for each thing that could not be read.

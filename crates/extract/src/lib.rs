@@ -5,6 +5,7 @@
 //! It has no emphasis, images, link targets or backslash escapes (but for `\|` in a table cell).
 
 mod chunk;
+mod dateline;
 mod document;
 mod file;
 pub mod html;

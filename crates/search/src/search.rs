@@ -1,20 +1,16 @@
 //! Searching one moment of an index.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use tantivy::collector::TopDocs;
-use tantivy::query::BooleanQuery;
 use tantivy::schema::Value;
-use tantivy::{SegmentReader, TantivyDocument, Term};
+use tantivy::{SegmentReader, TantivyDocument};
 
-use crate::index::{DIGEST, NUMBER, VECTOR, WORDS};
-use crate::{Error, Position, Vector, terms};
+use crate::index::{DIGEST, NUMBER, VECTOR};
+use crate::{Error, Position, Query, Vector, bm25};
 
 /// How many candidates a search returns.
 const DEPTH: usize = 50;
-/// How many chunks get a score for their words. It is far above [`DEPTH`], since a footer can be on every page.
-const WORD_DEPTH: usize = 1000;
 /// What a chunk that has each term of the question once gains over its cosine.
 const WORD_WEIGHT: f32 = 0.25;
 
@@ -67,13 +63,13 @@ impl Searcher {
     }
 
     /// Distinct passages that match the question by meaning and by words, best first. Every vector is compared.
-    pub fn search(&self, question: &str, vector: &Vector) -> Result<Vec<Candidate>, Error> {
-        let mut word_scores = self.word_scores(question)?;
+    pub fn search(&self, query: &Query, vector: &Vector) -> Result<Vec<Candidate>, Error> {
+        let word_scores = bm25::scores(&self.words, query)?;
         let (mut best, mut floor) = (Vec::new(), f32::MIN);
         for (ordinal, (segment, columns)) in (0..).zip(self.words.segment_readers().iter().zip(&self.columns)) {
             let mut scores = vector.scan(&columns.vectors);
-            for (id, gain) in word_scores.remove(&ordinal).unwrap_or_default() {
-                scores[id] += gain;
+            for (share, address) in word_scores.iter().filter(|(_, address)| address.segment_ord == ordinal) {
+                scores[address.doc_id as usize] += WORD_WEIGHT * share;
             }
             for (id, score) in scores.into_iter().enumerate() {
                 if score >= floor && !segment.is_deleted(id as u32) {
@@ -88,29 +84,6 @@ impl Searcher {
         keep_best(&mut best);
         Ok(best)
     }
-
-    /// BM25 by segment, as a share of what a full match would score. A term that the namespace lacks is as rare as
-    /// can be, so a question in another language than the pages gains little from the few words that match by chance.
-    fn word_scores(&self, question: &str) -> Result<HashMap<u32, Vec<(usize, f32)>>, Error> {
-        let terms: Vec<Term> = terms(question).iter().map(|term| Term::from_field_text(WORDS, term)).collect();
-        let (chunks, mut full_match) = (self.columns.iter().map(|columns| columns.numbers.len()).sum(), 0.0);
-        for term in &terms {
-            full_match += rarity(self.words.doc_freq(term)?, chunks);
-        }
-        let (query, mut scores) = (BooleanQuery::new_multiterms_query(terms), HashMap::<_, Vec<_>>::new());
-        for (bm25, address) in self.words.search(&query, &TopDocs::with_limit(WORD_DEPTH).order_by_score())? {
-            scores
-                .entry(address.segment_ord)
-                .or_default()
-                .push((address.doc_id as usize, WORD_WEIGHT * bm25 / full_match));
-        }
-        Ok(scores)
-    }
-}
-
-/// BM25's inverse document frequency.
-fn rarity(with_term: u64, chunks: usize) -> f32 {
-    ((chunks as f32 + 1.0) / (with_term as f32 + 0.5)).ln()
 }
 
 /// Ties go to the newer chunk, so that the order does not depend on how the index is laid out.

@@ -39,6 +39,47 @@ pub fn terms(text: &str) -> Vec<String> {
     terms
 }
 
+/// The words of a text, as the analyser cuts them.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// A way to reduce words, so that more of them count as the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Unaccented,
+    /// Without accents, number or gender.
+    SpanishSingular,
+    SpanishStem,
+    EnglishStem,
+}
+
+impl Form {
+    /// What reduces each word of a phrase in lower case.
+    pub fn reducer(self) -> impl FnMut(&str) -> String {
+        let words = TextAnalyzer::builder(SimpleTokenizer::default()).dynamic();
+        let words = match self {
+            Self::Unaccented | Self::SpanishSingular => words,
+            Self::SpanishStem => words.filter_dynamic(Stemmer::new(Language::Spanish)),
+            Self::EnglishStem => words.filter_dynamic(Stemmer::new(Language::English)),
+        };
+        let mut analyzer = words.filter_dynamic(AsciiFoldingFilter).build();
+        move |phrase| {
+            let mut reduced = String::new();
+            analyzer.token_stream(phrase).process(&mut |token| {
+                let word = if self == Self::SpanishSingular { without_ending(&token.text) } else { &token.text };
+                reduced.extend([word, " "]);
+            });
+            reduced
+        }
+    }
+}
+
+fn without_ending(word: &str) -> &str {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    Some(singular.strip_suffix(['a', 'e', 'o']).unwrap_or(singular)).filter(|base| base.len() > 2).unwrap_or(word)
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use citewell_search::{Chunk, Error, Index, Position, Update, Vector};
+use citewell_search::{Chunk, Error, Index, Position, Query, Update, Vector};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -12,7 +12,14 @@ fn add(update: &mut Update, number: i64, digest: i64, text: &str, vector: [f32; 
 }
 
 fn found(index: &Index, question: &str, vector: [f32; 2]) -> Vec<i64> {
-    index.reload().unwrap().search(question, &Vector::new(&vector)).unwrap().iter().map(|hit| hit.number).collect()
+    index
+        .reload()
+        .unwrap()
+        .search(&Query::new(question), &Vector::new(&vector))
+        .unwrap()
+        .iter()
+        .map(|hit| hit.number)
+        .collect()
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> {
@@ -35,6 +42,15 @@ fn words_and_meaning_both_count_and_repeats_collapse() {
     let index = court(folder.path());
     assert_eq!(found(&index, "automobile", [1.0, 0.0]), [2, 0]);
     assert_eq!(found(&index, "the fee to file", [1.0, 0.0]), [0, 2]);
+}
+
+#[test]
+fn a_question_finds_its_words_in_translation_and_by_their_synonyms() {
+    let folder = tempfile::tempdir().unwrap();
+    let index = court(folder.path());
+    for question in ["¿Cuáles son las tarifas?", "the price"] {
+        assert_eq!(found(&index, question, [1.0, 0.0]), [0, 2], "{question}");
+    }
 }
 
 #[test]

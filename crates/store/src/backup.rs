@@ -159,7 +159,8 @@ impl Store {
             entry.read_to_end(&mut content).map_err(bad)?;
             match name.split('/').collect::<Vec<_>>()[..] {
                 ["format"] => match String::from_utf8_lossy(&content).parse().unwrap_or(i64::MAX) {
-                    FORMAT_VERSION => {}
+                    // Later formats have only added columns that may be null.
+                    1..=FORMAT_VERSION => {}
                     other => return Err(Error::NewerFormat(other)),
                 },
                 ["copies", id] => {

@@ -57,6 +57,7 @@ impl Filler {
             format: "txt".into(),
             charset: None,
             title: None,
+            published: None,
         };
         let documents = (0..documents).map(new).collect();
         let new = NewJob {

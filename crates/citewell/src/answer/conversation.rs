@@ -1,11 +1,11 @@
 //! The messages of a chat request, and the one question that they come down to.
 
+use citewell_search::words;
 use serde_json::Value;
 
-use super::language::words;
 use crate::fields::{Fields, Invalid, list, object, string, text, word};
 use crate::search::{MAX_QUESTION, Question};
-use crate::text::{POINTERS, is_in, subjects};
+use crate::text::{POINTERS, is_in, subjects, without_courtesies};
 
 const MAX_MESSAGES: usize = 1000;
 /// How many earlier questions a chain of follow-ups can lean on.
@@ -86,16 +86,18 @@ impl Conversation {
     /// The ways to take the question, in the order in which to try them: on its own, or after the earlier question
     /// that names its subject.
     pub fn interpretations(&self) -> Vec<Question> {
-        let asked = self.earlier.iter().rev().filter(|(role, _)| *role == Role::User).map(|(_, text)| text);
+        let asked =
+            self.earlier.iter().rev().filter(|(role, _)| *role == Role::User).map(|(_, text)| without_courtesies(text));
         let earlier = asked.take(MAX_CHAIN).find(|text| !is_follow_up(text));
-        let alone = Question { text: self.question.clone(), after: None };
-        let Some(following) = earlier.map(|earlier| Question { after: Some(earlier.clone()), ..alone.clone() }) else {
+        let question = without_courtesies(&self.question);
+        let alone = Question::new(&question, None);
+        let Some(following) = earlier.map(|earlier| Question::new(&question, Some(&earlier))) else {
             return vec![alone];
         };
-        match (subjects(&self.question).len(), is_follow_up(&self.question)) {
+        match (subjects(&question).len(), is_follow_up(&question)) {
             (0, _) => vec![following],
             // Alone, "Can I renew it?" would find the renewal of anything.
-            (_, true) if points_back(&self.question) => vec![following],
+            (_, true) if points_back(&question) => vec![following],
             (_, true) => vec![following, alone],
             _ => vec![alone],
         }

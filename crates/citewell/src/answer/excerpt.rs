@@ -17,6 +17,15 @@ const MAX_ROWS: usize = 3;
 const SHORT_TABLE: usize = 10;
 /// How many sentences of notes may stand between two steps.
 const MAX_ASIDE: usize = 6;
+/// How many sentences on either side of the best one are weighed.
+const MAX_REACH: usize = 16;
+/// A sentence that scores this much lower than another is a third as likely to answer.
+const SPREAD: f32 = 3.0;
+/// Each character beyond the first so many must add this much to the chance that the excerpt holds the answer.
+const SHORT_ENOUGH: usize = 640;
+const CHARACTER_COST: f32 = 0.0006;
+/// An excerpt reads best from the start of its section.
+const OPENING_WORTH: f32 = 0.1;
 
 /// What is known of a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,8 +37,12 @@ pub enum Score {
 }
 
 impl Score {
+    fn read(self) -> Option<f32> {
+        if let Self::Read(logit) = self { Some(logit) } else { None }
+    }
+
     fn logit(self) -> f32 {
-        if let Self::Read(logit) = self { logit } else { f32::MIN }
+        self.read().unwrap_or(f32::MIN)
     }
 }
 
@@ -41,11 +54,11 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// The units around the one that scores best, in about `budget` characters, with the place of the first.
+    /// The units around the one that scores best, within `room` characters unless they are a procedure, with the place of the first.
     pub fn answering(
         outline: &Outline<'_>,
         scores: &[Score],
-        budget: usize,
+        room: usize,
         is_named_row: bool,
     ) -> Option<(usize, Self)> {
         let read = (0..scores.len()).rev().filter(|&at| matches!(scores[at], Score::Read(_)));
@@ -54,7 +67,7 @@ impl Excerpt {
             return Some((best, Self::of_rows(outline, scores, best, is_named_row)));
         }
         let core = steps_around(outline, best).unwrap_or_else(|| with_lists(outline, best..best + 1));
-        let units = with_lists(outline, grow(outline, core, scores, budget));
+        let units = grow(outline, core, scores, room);
         Some((units.start, Self::of(outline, &units)))
     }
 
@@ -152,25 +165,32 @@ fn with_lists(outline: &Outline<'_>, units: Range<usize>) -> Range<usize> {
     lists.fold(with_code, |all, list| all.start.min(list.start)..all.end.max(list.end))
 }
 
-/// Adds the better neighbour within the section, for as long as it fits.
-fn grow(outline: &Outline<'_>, mut units: Range<usize>, scores: &[Score], budget: usize) -> Range<usize> {
-    let can_join = |at: usize| {
-        at < scores.len() && !outline.is_heading(at) && !outline.is_row(at) && scores[at] != Score::Elsewhere
+/// The units within its section that could be quoted with `core`.
+fn reach(outline: &Outline<'_>, core: &Range<usize>, scores: &[Score]) -> Range<usize> {
+    let can_join = |at: &usize| !outline.is_heading(*at) && !outline.is_row(*at) && scores[*at] != Score::Elsewhere;
+    let before = (0..core.start).rev().take(MAX_REACH).take_while(|at| can_join(at) && !outline.is_heading(core.start));
+    let after = (core.end..scores.len()).take(MAX_REACH).take_while(can_join);
+    before.last().unwrap_or(core.start)..after.last().map_or(core.end, |last| last + 1)
+}
+
+/// Widens `core` to the stretch that is likeliest to hold the answer, for its length.
+fn grow(outline: &Outline<'_>, core: Range<usize>, scores: &[Score], room: usize) -> Range<usize> {
+    let lowest = scores.iter().filter_map(|score| score.read()).fold(f32::MAX, f32::min);
+    let odds = |units: Range<usize>| {
+        units.map(|at| ((scores[at].read().unwrap_or(lowest - SPREAD) - lowest) / SPREAD).exp()).sum::<f32>()
     };
-    loop {
-        let before = units.start.checked_sub(1).filter(|&at| can_join(at) && !outline.is_heading(units.start));
-        let before = before.map(|at| (scores[at].logit(), at..units.end));
-        let after = can_join(units.end).then(|| (scores[units.end].logit(), units.start..units.end + 1));
-        // Text that was not read joins only to round off a short excerpt.
-        let fits = |(logit, wider): &(f32, Range<usize>)| {
-            outline.span(&with_lists(outline, wider.clone())).len()
-                <= if *logit == f32::MIN { budget / 2 } else { budget }
-        };
-        match before.into_iter().chain(after).filter(fits).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, wider)) => units = wider,
-            None => return units,
-        }
-    }
+    let reach = reach(outline, &core, scores);
+    let stretches = (reach.start..=core.start).flat_map(|start| (core.end..=reach.end).map(move |end| start..end));
+    let fitting: Vec<_> =
+        stretches.map(|units| with_lists(outline, units)).filter(|units| outline.span(units).len() <= room).collect();
+    let all = fitting.iter().fold(core.clone(), |all, units| all.start.min(units.start)..all.end.max(units.end));
+    let total = odds(all);
+    let worth = |units: &Range<usize>| {
+        let opens = units.start > 0 && outline.is_heading(units.start - 1);
+        let excess = outline.span(units).len().saturating_sub(SHORT_ENOUGH) as f32;
+        odds(units.clone()) / total + if opens { OPENING_WORTH } else { 0.0 } - excess * CHARACTER_COST
+    };
+    fitting.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(core)
 }
 
 #[cfg(test)]
@@ -216,7 +236,8 @@ mod tests {
     #[test]
     fn sentences_grow_to_the_budget_within_their_section() {
         let text = "# A\n\nOne is here. Two is here. Three is here.\n\n# B\n\nFour is here.";
-        assert_eq!(around(text, "Two", 30).text, "Two is here. Three is here.");
+        assert_eq!(around(text, "Two", 30).text, "One is here. Two is here.");
+        assert_eq!(around(text, "Three", 30).text, "Two is here. Three is here.");
         assert_eq!(around(text, "Two", 500).text, "One is here. Two is here. Three is here.");
     }
 

@@ -146,7 +146,7 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
         && let Some(question) = questions.next()
     {
         let finalists = search::finalists(app, &assistant.access, &settings.namespaces, &question).await?;
-        hits = choice::answering(finalists, &question.text, language);
+        hits = choice::answering(finalists, question.own(), language);
     }
     let staff = staff.filter(|_| !choice::is_clear(&hits));
 
@@ -160,7 +160,7 @@ async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversat
             written::write(app, model, settings, conversation, &hits, draft).await?;
         }
         if draft.answer.citations.is_empty() {
-            quoted::write(app, &hits, draft).await?;
+            quoted::write(app, &hits, language, draft).await?;
         }
     }
     if settings.list_sources && !draft.answer.citations.is_empty() {

@@ -6,19 +6,15 @@ use citewell_store::Passage;
 use regex::{Captures, Regex};
 
 use super::excerpt::{Excerpt, Score};
-use super::{Citation, Draft};
+use super::{Citation, Draft, Language};
 use crate::app::App;
 use crate::error::Result;
-use crate::search::{Hit, Reading};
+use crate::search::{Finalist, Hit, Reading, Row};
 use crate::text::{Outline, run_together, seam};
 
-/// Characters for an excerpt: fewer when one sentence stands out by `CLEAR_LEAD` logits.
-const WHEN_CLEAR: usize = 640;
-const WHEN_UNCLEAR: usize = 1000;
-const CLEAR_LEAD: f32 = 2.0;
 /// A further passage is quoted if it is this close to the first, and the answer has room for it.
-const RUNNER_UP_MARGIN: f32 = 1.2;
-const MAX_LENGTH: usize = 1170;
+const RUNNER_UP_MARGIN: f32 = 2.5;
+const MAX_LENGTH: usize = 1140;
 const MIN_ROOM: usize = 150;
 /// A procedure can go on for this many chunks on either side of the one that was found.
 const NEIGHBOURS: i64 = 4;
@@ -36,8 +32,10 @@ fn without_markers(text: &str) -> String {
     BRACKETED.replace_all(text, replace).into_owned()
 }
 
-pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft) -> Result<()> {
-    for (hit, reading) in hits.iter().take_while(|(hit, _)| hit.score >= hits[0].0.score - RUNNER_UP_MARGIN) {
+pub(super) async fn write(app: &App, hits: &[Finalist], language: Language, draft: &mut Draft) -> Result<()> {
+    for Finalist { hit, reading, .. } in
+        hits.iter().take_while(|other| other.hit.score >= hits[0].hit.score - RUNNER_UP_MARGIN)
+    {
         let (said, first) = (&draft.answer.content, draft.answer.citations.len());
         let room = MAX_LENGTH.saturating_sub(said.len());
         if room < MIN_ROOM {
@@ -62,7 +60,8 @@ pub(super) async fn write(app: &App, hits: &[(Hit, Reading)], draft: &mut Draft)
         );
         let markers: String = citations[first..].iter().map(Citation::marker).collect();
         let (gap, label) = (if first == 0 { "" } else { "\n\n" }, without_markers(&label));
-        draft.say(&format!("{gap}{}", format!("{label}\n{text} {markers}").trim_start()));
+        let dateline = language.dateline(&hit.passage);
+        draft.say(&format!("{gap}{dateline}{}", format!("{label}\n{text} {markers}").trim_start()));
     }
     Ok(())
 }
@@ -95,11 +94,7 @@ async fn excerpt(app: &App, hit: &Hit, reading: &Reading, room: usize) -> Result
     };
     let scores: Vec<_> = outline.units.iter().map(|unit| score(unit.range.start)).collect();
 
-    let mut logits: Vec<f32> = reading.units.iter().flatten().copied().collect();
-    logits.sort_by(|a, b| b.total_cmp(a));
-    let is_clear = matches!(logits[..], [best, next, ..] if best - next > CLEAR_LEAD && best > reading.relevance - 0.5);
-    let budget = room.min(if is_clear { WHEN_CLEAR } else { WHEN_UNCLEAR });
-    let Some((first, excerpt)) = Excerpt::answering(&outline, &scores, budget, reading.is_named_row) else {
+    let Some((first, excerpt)) = Excerpt::answering(&outline, &scores, room, reading.row == Some(Row::Named)) else {
         return Ok((String::new(), Excerpt::supporting(&own, "")));
     };
     let label = outline.label(first, found);

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::bot::BotSettings;
 use super::check::Checker;
 use super::excerpt::Excerpt;
-use super::{Citation, Conversation, Draft, LanguageModel};
+use super::{Citation, Conversation, Draft, Language, LanguageModel};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search::{Hit, Reading};
+use crate::search::{Finalist, Hit};
 use crate::text::{Outline, in_context};
 
 const MAX_TURNS: usize = 6;
@@ -48,13 +48,15 @@ pub(super) async fn write(
     model: &LanguageModel,
     settings: &BotSettings,
     conversation: &Conversation,
-    hits: &[(Hit, Reading)],
+    hits: &[Finalist],
     draft: &mut Draft,
 ) -> Result<()> {
     let _place = model.place()?;
     let passages: Vec<_> = hits
         .iter()
-        .map(|(Hit { passage, .. }, _)| in_context(passage.title.as_deref(), &passage.heading, &passage.text))
+        .map(|Finalist { hit: Hit { passage, .. }, .. }| {
+            Language::English.dateline(passage) + &in_context(passage.title.as_deref(), &passage.heading, &passage.text)
+        })
         .collect();
     let messages = messages(settings, conversation, &passages);
     let mut deltas = pin!(model.complete(&messages).await?);
@@ -83,7 +85,7 @@ pub(super) async fn write(
     app.metrics.withheld.inc_by(checker.withheld());
 
     let citations = checker.cited().iter().zip(1..).map(|((place, sentences), index)| {
-        let passage = &hits[*place].0.passage;
+        let passage = &hits[*place].hit.passage;
         Citation::new(index, passage, &Excerpt::supporting(&Outline::new(&passage.text), sentences).quote)
     });
     draft.answer.citations = citations.collect();

@@ -50,7 +50,8 @@ pub(super) async fn embed(app: &App, namespace: &NamespaceId, about: Extracted, 
         text,
         vector: vectors[&digest].clone(),
     });
-    Ok(Indexed { title: about.title, warnings: about.warnings, embedder, chunks: chunks.collect() })
+    let published = about.published.map(|day| day.to_string());
+    Ok(Indexed { title: about.title, published, warnings: about.warnings, embedder, chunks: chunks.collect() })
 }
 
 pub(super) async fn prepare(app: &App, namespace: &NamespaceId, mut text: Extracted) -> Result<Indexed> {

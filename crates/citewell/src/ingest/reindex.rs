@@ -52,6 +52,12 @@ async fn present_text(app: &App, namespace: &Namespace, document: &Document) -> 
         page: chunk.page.map(|page| page as u32),
         text: chunk.text,
     });
-    let about = Extracted { title: document.title.clone(), parts: Vec::new(), warnings: document.warnings.0.clone() };
+    let published = document.published.as_ref().and_then(|day| day.parse().ok());
+    let about = Extracted {
+        title: document.title.clone(),
+        published,
+        parts: Vec::new(),
+        warnings: document.warnings.0.clone(),
+    };
     document::embed(app, &namespace.id, about, chunks.collect()).await
 }

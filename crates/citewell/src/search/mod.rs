@@ -1,6 +1,8 @@
 //! From a question to passages: candidates from each namespace's index, read back from the database, then reranked.
 
 mod indexes;
+mod prominence;
+mod reading;
 mod rerank;
 mod widen;
 
@@ -8,15 +10,17 @@ use std::collections::HashSet;
 use std::slice;
 use std::sync::Arc;
 
-use citewell_search::Vector;
+use citewell_search::{Query, Vector};
 use citewell_store::{Access, NamespaceId, Passage};
 
 pub use indexes::{Indexes, tend};
-pub use rerank::Reading;
+pub use reading::{Reading, Row};
+pub use rerank::Finalist;
 
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::models::Priority;
+use crate::text::without_courtesies;
 
 pub const MAX_QUESTION: usize = 2000;
 /// Each retry means that a candidate was deleted in the moment between the search and the reading.
@@ -28,23 +32,24 @@ pub struct Hit {
     pub passage: Passage,
     /// Higher is better.
     pub score: f32,
-    pub reading: Option<Reading>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Question {
-    pub text: String,
-    /// The earlier question that this one follows up.
-    pub after: Option<String>,
-}
+/// A question on its own and, if it follows up an earlier one, also after that.
+#[derive(Clone, Debug)]
+pub struct Question(Arc<[Query]>);
 
 impl Question {
-    pub fn whole(&self) -> String {
-        self.after.as_ref().map_or_else(|| self.text.clone(), |earlier| format!("{earlier} {}", self.text))
+    pub fn new(text: &str, earlier: Option<&str>) -> Self {
+        let following = earlier.map(|earlier| Query::new(&format!("{earlier} {text}")));
+        Self([Query::new(text)].into_iter().chain(following).collect())
     }
 
-    fn forms(&self) -> Vec<String> {
-        [self.text.clone()].into_iter().chain(self.after.as_ref().map(|_| self.whole())).collect()
+    pub fn own(&self) -> &Query {
+        &self.0[0]
+    }
+
+    fn whole(&self) -> &Query {
+        &self.0[self.0.len() - 1]
     }
 }
 
@@ -58,10 +63,11 @@ pub async fn search(
     rerank: bool,
 ) -> Result<Vec<Hit>> {
     let _place = app.searches.try_acquire().map_err(|_| Error::Overloaded)?;
-    let (question, depth) = (Question { text, after: None }, limit.max(rerank::MAX_DEPTH));
+    let (question, depth) = (Question::new(&without_courtesies(&text), None), limit.max(rerank::MAX_DEPTH));
     let mut hits = candidates(app, access, slice::from_ref(&namespace), &question, depth).await?;
     if rerank {
-        hits = rerank::rerank(app, &question, hits, false).await?;
+        let (finalists, rest) = rerank::rerank(app, &question, hits).await?;
+        hits = finalists.into_iter().map(|finalist| finalist.hit).chain(rest).collect();
     }
     let mut hits = widen::widen(app, hits, limit).await?;
     for at in 0..hits.len() {
@@ -78,17 +84,16 @@ pub async fn search(
     Ok(hits)
 }
 
-/// The few passages that are likeliest to answer, best first, each with its [`Reading`].
+/// The few passages that are likeliest to answer, best first.
 pub async fn finalists(
     app: &Arc<App>,
     access: &Access,
     namespaces: &[String],
     question: &Question,
-) -> Result<Vec<(Hit, Reading)>> {
+) -> Result<Vec<Finalist>> {
     let _place = app.searches.try_acquire().map_err(|_| Error::Overloaded)?;
     let hits = candidates(app, access, namespaces, question, rerank::MAX_DEPTH).await?;
-    let hits = rerank::rerank(app, question, hits, true).await?;
-    Ok(hits.into_iter().filter_map(|mut hit| hit.reading.take().map(|reading| (hit, reading))).collect())
+    Ok(rerank::rerank(app, question, hits).await?.0)
 }
 
 /// Up to `depth` distinct passages, in the order of the indexes' scores.
@@ -100,11 +105,11 @@ async fn candidates(
     depth: usize,
 ) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    for text in question.forms() {
-        let (encoders, input) = (app.encoders()?, text.clone());
+    for query in question.0.iter() {
+        let (encoders, input) = (app.encoders()?, query.text().to_owned());
         let vector = app.pool.run(Priority::Question, move || Vector::new(&encoders.embedder.embed(&input))).await?;
         for name in namespaces {
-            hits.extend(in_namespace(app, access, name, (&text, &vector), depth).await?);
+            hits.extend(in_namespace(app, access, name, (query, &vector), depth).await?);
         }
     }
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -117,7 +122,7 @@ async fn in_namespace(
     app: &Arc<App>,
     access: &Access,
     name: &str,
-    query: (&String, &Vector),
+    query: (&Query, &Vector),
     depth: usize,
 ) -> Result<Vec<Hit>> {
     for _ in 0..MAX_TRIES {
@@ -125,15 +130,15 @@ async fn in_namespace(
         let Some(namespace) = namespace.filter(|namespace| namespace.chunk_count > 0) else { return Ok(Vec::new()) };
         namespace.check_embedder(&app.encoders()?.embedder_id)?;
         let Some(searcher) = indexes::searcher(app, &namespace).await? else { continue };
-        let (text, vector) = (query.0.clone(), query.1.clone());
-        let mut found = app.pool.run(Priority::Question, move || searcher.search(&text, &vector)).await??;
+        let (words, vector) = (query.0.clone(), query.1.clone());
+        let mut found = app.pool.run(Priority::Question, move || searcher.search(&words, &vector)).await??;
         found.truncate(depth);
 
         let numbers: Vec<i64> = found.iter().map(|candidate| candidate.number).collect();
         let mut passages = app.store.passages(&namespace.id, &numbers).await?;
         if passages.len() == found.len() {
             passages.sort_by_key(|passage| numbers.iter().position(|number| *number == passage.number));
-            let hit = |(passage, score)| Hit { namespace: namespace.id.clone(), passage, score, reading: None };
+            let hit = |(passage, score)| Hit { namespace: namespace.id.clone(), passage, score };
             return Ok(passages.into_iter().zip(found.iter().map(|candidate| candidate.score)).map(hit).collect());
         }
     }

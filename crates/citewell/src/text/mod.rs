@@ -1,14 +1,17 @@
-//! Pure functions on the Markdown of passages, which searching and answering share.
+//! Functions on the Markdown of passages, which searching and answering share.
 
+mod courtesy;
 mod outline;
 mod sentences;
 mod subjects;
 
 use citewell_store::Passage;
+use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
 
+pub use courtesy::without_courtesies;
 pub use outline::{Kind, Outline};
 pub use sentences::sentences;
-pub use subjects::{POINTERS, is_in, subjects};
+pub use subjects::{POINTERS, is_in, names_something, subjects};
 
 /// A text as the models read it: after its title and those of its headings that it does not itself show.
 pub fn in_context(title: Option<&str>, heading: &str, text: &str) -> String {
@@ -34,4 +37,11 @@ pub fn seam(before: &str, after: &str) -> &'static str {
 pub fn run_together(a: &Passage, b: &Passage) -> bool {
     let is_apart = |chunk: &Passage| chunk.heading.is_empty() && !chunk.text.starts_with('#');
     a.document_id == b.document_id && (a.page.is_some() || is_apart(a) == is_apart(b))
+}
+
+/// Whether a passage is from a news item of over a year ago, whose fees and hours may have changed since.
+pub fn is_old_news(passage: &Passage) -> bool {
+    let today = TimeZone::UTC.to_datetime(Timestamp::now()).date();
+    let published = passage.published.as_ref().and_then(|day| day.parse::<Date>().ok());
+    published.is_some_and(|day| day < today.saturating_sub(1.year()))
 }

@@ -12,10 +12,11 @@ pub fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+pub fn names_something(term: &str) -> bool {
+    !is_in(GENERIC, term) && !is_in(POINTERS, term)
+}
+
 /// The terms of a question that name something.
 pub fn subjects(question: &str) -> Vec<String> {
-    citewell_search::terms(question)
-        .into_iter()
-        .filter(|term| !is_in(GENERIC, term) && !is_in(POINTERS, term))
-        .collect()
+    citewell_search::terms(question).into_iter().filter(|term| names_something(term)).collect()
 }

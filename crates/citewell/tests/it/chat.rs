@@ -90,6 +90,36 @@ async fn a_row_that_a_table_lacks_is_not_passed_off_as_another_and_a_footer_trai
 }
 
 #[tokio::test]
+async fn old_news_shows_its_date_and_gives_way_to_the_current_fee() {
+    let server = Server::start().await;
+    let news = "<h1>New fees take effect</h1><p>Posted March 3, 2019<p>The fee for a name change is now $280.";
+    let fees =
+        "<h1>Fee schedule</h1><table><tr><th>Filing<th>Fee<tr><td>Appeal<td>$775<tr><td>Name change<td>$435</table>";
+    let question = "What is the fee for a name change?";
+    server.upload(&[("news.html", news.as_bytes())]).await;
+    let (content, _) = server.ask("site", question).await;
+    assert!(content.starts_with("Published: 2019-03-03\n") && content.contains("$280"), "{content}");
+    server.upload(&[("fees.html", fees.as_bytes())]).await;
+    assert_eq!(server.ask("site", question).await.0, "Fee schedule\nFiling: Name change; Fee: $435 [1]");
+}
+
+#[tokio::test]
+async fn everyday_words_and_spanish_ones_name_a_row() {
+    let server = Server::start().await;
+    let fees = "<h1>Fee schedule</h1><table><tr><th>Filing<th>Fee<tr><td>Appeal<td>$775<tr><td>Dissolution of marriage<td>$412\
+        <tr><td>Returned check<td>$38<tr><td>Unlawful detainer<td>$246</table>";
+    server.upload(&[("fees.html", fees.as_bytes())]).await;
+    for (question, fee) in [
+        ("Hello! Can you tell me the cost of a divorce?", "$412"),
+        ("bounced check fee", "$38"),
+        ("cuanto cuesta un desalojo", "$246"),
+    ] {
+        let (content, _) = server.ask("site", question).await;
+        assert!(content.ends_with(&format!("Fee: {fee} [1]")) && content.lines().count() == 2, "{question}: {content}");
+    }
+}
+
+#[tokio::test]
 async fn a_follow_up_is_understood_from_the_turns_before() {
     let (server, _site) = court(&[]).await;
     for (follow_up, expected) in

@@ -15,7 +15,7 @@ pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
     for (event, source) in Parser::new_ext(text, options).into_offset_iter() {
         reader.take(event, text.get(source).unwrap_or_default())?;
     }
-    Ok(Extracted { title: reader.title, parts: reader.out.finish(None).into_iter().collect(), warnings: Vec::new() })
+    Ok(Extracted { title: reader.title, parts: reader.out.finish(None).into_iter().collect(), ..Extracted::default() })
 }
 
 #[derive(Default)]

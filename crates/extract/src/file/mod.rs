@@ -13,7 +13,7 @@ mod writer;
 
 pub use format::Format;
 
-use crate::{ExtractError, Extracted, Part, html};
+use crate::{ExtractError, Extracted, Part, dateline, html};
 
 /// Reads a file. The result has at least one part.
 ///
@@ -32,7 +32,7 @@ pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Ex
     if actual.needs_isolation() && !format.needs_isolation() {
         return Err(ExtractError::Damaged(format!("it is named as {} but holds {}", format.label(), actual.label())));
     }
-    let extracted = match actual {
+    let mut extracted = match actual {
         Format::Pdf => pdf::read(bytes)?,
         Format::Html => html::read(bytes, charset)?.content,
         Format::Csv => delimited::read(&text::decode(bytes, charset)?, b',')?,
@@ -50,6 +50,10 @@ pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Ex
     };
     if extracted.parts.is_empty() {
         return Err(ExtractError::NoText("it is blank or holds only pictures".into()));
+    }
+    if actual != Format::Html {
+        // A date alone under a file's title is as often that of a fee schedule which is still in force.
+        extracted.published = dateline::find(extracted.parts[0].markdown.lines(), false);
     }
     Ok(extracted)
 }

@@ -62,14 +62,16 @@ pub(super) fn refresh(dom: &Dom) -> Option<String> {
 pub(super) fn title(dom: &Dom, dropped: &[bool], renderer: &mut Renderer) -> Option<String> {
     let mut text_of = |node| Some(renderer.line(node)).filter(|text| !text.is_empty());
     let title = dom.root().walk(|node| node.tag() != "svg").find(|node| node.tag() == "title").and_then(&mut text_of);
-    let headings =
-        dom.root().walk(|node| !dropped[node.id]).filter(|&node| node.tag() == "h1" && !names_the_site(node));
-    let mut headings = headings.take(3).filter_map(text_of);
+    let mut headings = main_headings(dom, dropped).take(3).filter_map(text_of);
     let title = match title.filter(|title| !PLACEHOLDER.matches(title)) {
         Some(title) => headings.find(|heading| leads(heading, &title)).unwrap_or(title),
         None => headings.next().or_else(|| meta(dom, "property", "og:title").map(|title| title.trim().to_owned()))?,
     };
     Some(shorten(title)).filter(|title| !title.is_empty())
+}
+
+pub(super) fn main_headings<'a>(dom: &'a Dom, dropped: &[bool]) -> impl Iterator<Item = Node<'a>> {
+    dom.root().walk(|node| !dropped[node.id]).filter(|&node| node.tag() == "h1" && !names_the_site(node))
 }
 
 fn names_the_site(heading: Node) -> bool {
@@ -85,7 +87,7 @@ fn leads(heading: &str, title: &str) -> bool {
 }
 
 /// One in `<noscript>` is for browsers without scripts, which it sends to a page of advice.
-fn meta<'a>(dom: &'a Dom, key: &str, name: &str) -> Option<&'a str> {
+pub(super) fn meta<'a>(dom: &'a Dom, key: &str, name: &str) -> Option<&'a str> {
     let is_wanted = |node: &Node| {
         node.tag() == "meta" && node.attribute(key).is_some_and(|value| value.trim().eq_ignore_ascii_case(name))
     };

@@ -9,6 +9,7 @@ mod names;
 mod numbering;
 mod obstacle;
 mod patterns;
+mod published;
 mod render;
 mod unseen;
 mod widgets;
@@ -20,6 +21,7 @@ use std::iter;
 use self::furniture::Selection;
 pub use self::metadata::Link;
 pub use self::obstacle::Obstacle;
+pub(crate) use self::patterns::Patterns;
 use self::render::Renderer;
 use self::widgets::Tabs;
 use crate::{ExtractError, Extracted, Part};
@@ -65,7 +67,8 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
         Extracted::default()
     } else {
         let salvaged = salvaged.into_iter().map(|nodes| renderer.markdown(nodes));
-        Extracted { title, parts: distinct_parts(iter::once(body).chain(salvaged)), warnings: Vec::new() }
+        let published = published::find(bytes, &dom, &dropped, &unseen);
+        Extracted { title, published, parts: distinct_parts(iter::once(body).chain(salvaged)), warnings: Vec::new() }
     };
     Ok(Page { content, links, base: metadata::base(&dom), refresh, obstacle })
 }

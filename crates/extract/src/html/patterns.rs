@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 /// Regular expressions that ignore ASCII case, compiled on first use.
-pub(super) struct Patterns {
+pub(crate) struct Patterns {
     sources: &'static [&'static str],
     compiled: OnceLock<Regex>,
 }

@@ -52,6 +52,8 @@ pub struct Document {
     pub charset: Option<String>,
     /// Its own title or, failing that, the text of the link to it.
     pub title: Option<String>,
+    /// The day on which it came out, as YYYY-MM-DD, if it is a news item.
+    pub published: Option<String>,
     /// What could not be read.
     pub warnings: Json<Vec<String>>,
     pub(crate) namespace_id: NamespaceId,

@@ -26,6 +26,8 @@ pub struct Passage {
     pub filename: String,
     /// The document's title.
     pub title: Option<String>,
+    /// The day on which the document came out, as YYYY-MM-DD, if it is a news item.
+    pub published: Option<String>,
     /// The usual extension of the document's format.
     pub format: String,
     /// A crawled document's recorded URL.
@@ -44,7 +46,7 @@ impl Passage {
 fn passages_of(namespace: &NamespaceId) -> Sql {
     sql!(
         "SELECT c.number, c.number - d.first_chunk AS position, c.digest, c.heading, c.page, c.text, c.document_id,
-                d.filename, d.title, d.format, d.source_url, o.answered_url
+                d.filename, d.title, d.published, d.format, d.source_url, o.answered_url
          FROM chunks c JOIN documents d ON d.id = c.document_id LEFT JOIN origins o ON o.document_id = d.id
          WHERE c.namespace_id = $1",
         namespace

@@ -11,6 +11,8 @@ use crate::{Document, DocumentId, JobKind, Json, Lease, Outcome, Result, Store, 
 pub struct Indexed {
     /// The title that the document gives itself.
     pub title: Option<String>,
+    /// The day on which it came out, as YYYY-MM-DD, if it is a news item.
+    pub published: Option<String>,
     /// What could not be read.
     pub warnings: Vec<String>,
     /// The model that made the vectors.
@@ -50,9 +52,11 @@ async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> 
     });
     let target = "chunks (namespace_id, number, document_id, digest, page, heading, text, vector)";
     tx.insert(target, rows.collect(), "").await?;
-    let update = "UPDATE documents SET first_chunk = $2, chunk_count = $3, title = coalesce($4, title), warnings = $5
-                  WHERE id = $1";
-    tx.execute(sql!(update, document.id, first, count, indexed.title, Json(&indexed.warnings))).await.map(drop)
+    let update = "UPDATE documents SET first_chunk = $2, chunk_count = $3, title = coalesce($4, title), warnings = $5,
+                  published = $6 WHERE id = $1";
+    tx.execute(sql!(update, document.id, first, count, indexed.title, Json(&indexed.warnings), indexed.published))
+        .await
+        .map(drop)
 }
 
 /// Gives the row of the pages report that waits on this document its outcome.

@@ -58,5 +58,5 @@ async fn claim(store: &Store, job: &Job) -> Option<Lease> {
 
 fn indexed(text: &str) -> Indexed {
     let chunk = NewChunk { digest: -7, heading: "Fees".into(), page: None, text: text.into(), vector: vec![0, 1, 255] };
-    Indexed { title: None, warnings: Vec::new(), embedder: "model".into(), chunks: vec![chunk] }
+    Indexed { title: None, published: None, warnings: Vec::new(), embedder: "model".into(), chunks: vec![chunk] }
 }

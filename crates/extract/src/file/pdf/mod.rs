@@ -54,7 +54,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     }
 
     let title = pdf.metadata().title.as_deref().and_then(|title| stated_title(&fields::text_string(title)));
-    let mut extracted = Extracted { title, parts: prose::write(pages)?, warnings: unread.warnings() };
+    let mut extracted = Extracted { title, published: None, parts: prose::write(pages)?, warnings: unread.warnings() };
     if is_xfa_placeholder(&pdf, &extracted) {
         return Err(ExtractError::NoText(
             "it is an XFA form, which only Adobe's viewer can show. Print it to a new PDF from there".into(),

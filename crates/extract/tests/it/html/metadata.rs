@@ -65,3 +65,34 @@ fn bytes_are_decoded_as_a_browser_would() {
         assert_eq!(page.content.text(), expected, "{head} {charset:?}");
     }
 }
+
+#[test]
+fn a_news_item_has_the_day_on_which_it_came_out_and_a_standing_page_has_none() {
+    let published = |head: &str, lead: &str| {
+        let page = read(&format!("<head>{head}</head><h1>Fees</h1>{lead}<p>{PROSE} {PROSE}</p>"));
+        page.content.published.map(|day| day.to_string())
+    };
+    let meta = |name, day| format!("<meta property=article:{name}_time content={day}T09:00:00-07:00>");
+    for (head, lead) in [
+        ("", "<p class=byline>Posted on Sunday, March 3rd, 2019 in News</p>"),
+        ("", "<p><b>Published:</b> <time>3/3/2019</time></p>"),
+        ("", "<time>Mar. 3, 2019</time>"),
+        ("", &format!("<p>For immediate release<p>MILLBROOK, March 3, 2019 — {PROSE} {PROSE}")),
+        (&meta("published", "2019-03-03"), ""),
+        (&(meta("published", "2011-01-01") + &meta("modified", "2019-03-03")), ""),
+        (r#"<script type=application/ld+json>{"@type": "NewsArticle", "datePublished": "2019-03-03"}</script>"#, ""),
+    ] {
+        assert_eq!(published(head, lead).as_deref(), Some("2019-03-03"), "{head} {lead}");
+    }
+    for (head, lead) in [
+        ("", "<p>Last updated: <time>March 3, 2019</time></p>"),
+        ("", "<p>Effective March 3, 2019</p>"),
+        ("", "<p>January 1, 2019<p>July 4, 2019"),
+        ("", "<table><tr><td>March 3, 2019<td>Closed</table>"),
+        ("", "<p>Posted February 31, 2019"),
+        (&meta("modified", "2019-03-03"), ""),
+        (r#"<script type=application/ld+json>{"@type": "WebPage", "datePublished": "2019-03-03"}</script>"#, ""),
+    ] {
+        assert_eq!(published(head, lead), None, "{head} {lead}");
+    }
+}

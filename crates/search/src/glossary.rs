@@ -1,0 +1,133 @@
+//! Other ways to say a word or phrase: English for Spanish, and official English for everyday English.
+//!
+//! Each line of `glossary/*.txt` is `phrase: wording, wording`, likeliest first. A language model wrote them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use crate::words::{Form, split};
+
+/// The most words that an entry has.
+pub(crate) const LONGEST_PHRASE: usize = 4;
+
+const SPANISH_LINES: &str = include_str!("../glossary/spanish.txt");
+const ENGLISH_LINES: &str = include_str!("../glossary/english.txt");
+
+/// People leave out accents, and the entries leave out regular endings.
+pub(crate) static SPANISH: LazyLock<Glossary> =
+    LazyLock::new(|| Glossary::new(SPANISH_LINES, &[Form::Unaccented, Form::SpanishSingular, Form::SpanishStem]));
+pub(crate) static ENGLISH: LazyLock<Glossary> =
+    LazyLock::new(|| Glossary::new(ENGLISH_LINES, &[Form::Unaccented, Form::EnglishStem]));
+
+#[derive(Clone, Copy)]
+struct Entry {
+    phrase: &'static str,
+    wordings: &'static str,
+}
+
+fn entries(lines: &'static str) -> impl Iterator<Item = Entry> {
+    lines.lines().filter_map(|line| line.split_once(": ")).map(|(phrase, wordings)| Entry { phrase, wordings })
+}
+
+/// The entries by each form of their phrases, strictest first.
+pub(crate) struct Glossary(Vec<(Form, HashMap<String, Vec<Entry>>)>);
+
+impl Glossary {
+    fn new(lines: &'static str, forms: &[Form]) -> Self {
+        let by_form = |&form: &Form| {
+            let (mut table, mut reduce) = (HashMap::<_, Vec<_>>::new(), form.reducer());
+            entries(lines).for_each(|entry| table.entry(reduce(entry.phrase)).or_default().push(entry));
+            (form, table)
+        };
+        Self(forms.iter().map(by_form).collect())
+    }
+
+    /// The other wordings of a phrase in lower case, if it has any.
+    pub fn look_up(&self, phrase: &str) -> Option<Vec<&'static str>> {
+        self.0.iter().find_map(|(form, table)| {
+            let mut found = table.get(&form.reducer()(phrase))?.clone();
+            let shared = |entry: &Entry| entry.phrase.chars().zip(phrase.chars()).take_while(|(a, b)| a == b).count();
+            match form {
+                // "Fired" has an entry, which says nothing of "fire".
+                Form::EnglishStem => found.retain(|entry| phrase.len() > entry.phrase.len()),
+                // An ending that no noun has is a verb's.
+                Form::SpanishStem => {
+                    found.sort_by_key(|entry| (!entry.phrase.ends_with('r'), usize::MAX - shared(entry)))
+                }
+                _ => found.sort_by_key(|entry| usize::MAX - shared(entry)),
+            }
+            let senses = if found.first()?.phrase == phrase { 1 } else { 2 };
+            Some(found.iter().take(senses).flat_map(|entry| entry.wordings.split(", ")).collect())
+        })
+    }
+}
+
+/// Whether a text has more words that are only Spanish than ones that are only English.
+/// A few words are too little for statistics to tell the languages apart.
+pub fn is_spanish(text: &str) -> bool {
+    static ENGLISH_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let wordings = entries(SPANISH_LINES).map(|entry| entry.wordings).chain([ENGLISH_LINES]);
+        wordings.flat_map(split).chain(["are", "does", "did", "s", "t"]).collect()
+    });
+    let is_english = |word: &str| {
+        ["", "s", "es", "d", "ed"].iter().any(|end| {
+            word.strip_suffix(end)
+                .is_some_and(|base| (end.is_empty() || base.len() > 2) && ENGLISH_WORDS.contains(base))
+        })
+    };
+    let lower = text.to_lowercase();
+    let (english, other): (Vec<_>, Vec<_>) = split(&lower).partition(|word| is_english(word));
+    let count_spanish = |words: &[&str]| words.iter().filter(|word| SPANISH.is_listed(word)).count();
+    // Most questions are settled before the Spanish entries need to be sorted.
+    text.contains('¿') || (!other.is_empty() && count_spanish(&other) > english.len() - count_spanish(&english))
+}
+
+impl Glossary {
+    /// Whether the word has an entry, short of cutting it to its stem.
+    fn is_listed(&self, word: &str) -> bool {
+        let mut tables = self.0.iter().filter(|(form, _)| *form != Form::SpanishStem);
+        tables.any(|(form, table)| table.contains_key(&form.reducer()(word)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_is_an_entry_that_can_be_found() {
+        for (glossary, lines) in [(&SPANISH, SPANISH_LINES), (&ENGLISH, ENGLISH_LINES)] {
+            assert_eq!(entries(lines).count(), lines.lines().count());
+            for Entry { phrase, wordings } in entries(lines) {
+                assert!(split(phrase).count() <= LONGEST_PHRASE, "{phrase}");
+                assert_eq!(split(phrase).collect::<Vec<_>>().join(" "), phrase.to_lowercase());
+                assert_eq!(glossary.look_up(phrase).unwrap().join(", "), wordings, "{phrase}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_word_is_found_without_its_accents_and_with_any_ending() {
+        for (word, english) in
+            [("interprete", "interpreter"), ("sabados", "saturday"), ("pagaron", "pay"), ("otra", "other")]
+        {
+            assert!(SPANISH.look_up(word).unwrap().contains(&english), "{word}");
+        }
+        assert_eq!(ENGLISH.look_up("translators"), Some(vec!["interpreter"]));
+        assert_eq!(ENGLISH.look_up("fire"), None);
+    }
+
+    #[test]
+    fn short_questions_are_told_apart() {
+        for question in
+            ["cuanto cuesta un divorcio", "¿Horario?", "servicio de jurado", "desalojo", "abren los sabados"]
+        {
+            assert!(is_spanish(question), "{question}");
+        }
+        for question in
+            ["Where is the Los Angeles court?", "pro se divorce forms for my case", "parking", "fines", "no"]
+        {
+            assert!(!is_spanish(question), "{question}");
+        }
+    }
+}

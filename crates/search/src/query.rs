@@ -1,0 +1,140 @@
+//! A question as a row of phrases, each with the other ways in which a page might word it.
+
+use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH, is_spanish};
+use crate::words::{split, terms};
+
+/// A question, read with the glossary of its language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    text: String,
+    is_spanish: bool,
+    phrases: Vec<Phrase>,
+}
+
+/// A word of a question, or a few that the glossary has as one entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Phrase {
+    /// As it was typed, then as the glossary has it.
+    pub(crate) wordings: Vec<Wording>,
+    /// The place of its likeliest English wording.
+    pub(crate) english: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Wording {
+    text: String,
+    pub terms: Vec<String>,
+}
+
+impl Phrase {
+    fn new(typed: &str, others: Vec<&str>, is_spanish: bool) -> Self {
+        let wordings = [typed].into_iter().chain(others).map(|text| Wording { text: text.into(), terms: terms(text) });
+        let wordings: Vec<_> = wordings.collect();
+        Self { english: usize::from(is_spanish && wordings.len() > 1), wordings }
+    }
+
+    /// Its terms in English.
+    pub fn terms(&self) -> &[String] {
+        &self.wordings[self.english].terms
+    }
+
+    fn has_meaning(&self) -> bool {
+        let typed = &self.wordings[0];
+        !self.terms().is_empty() && (!typed.terms.is_empty() || typed.text.contains(' '))
+    }
+
+    /// The place of the first wording that is whole among a text's terms.
+    fn found_in(&self, terms: &[String]) -> Option<usize> {
+        let is_there =
+            |wording: &Wording| !wording.terms.is_empty() && wording.terms.iter().all(|term| terms.contains(term));
+        self.wordings.iter().position(is_there).filter(|_| self.has_meaning())
+    }
+
+    /// How much of it is among a text's terms, from 0 to 1.
+    pub fn share_in(&self, terms: &[String]) -> f32 {
+        let part =
+            |own: &[String]| own.iter().filter(|term| terms.contains(term)).count() as f32 / own.len().max(1) as f32;
+        if self.found_in(terms).is_some() { 1.0 } else { part(self.terms()).max(part(&self.wordings[0].terms)) }
+    }
+}
+
+impl Query {
+    /// Reads a question, taking the longest entry of the glossary at each word.
+    pub fn new(text: &str) -> Self {
+        let (is_spanish, lower) = (is_spanish(text), text.to_lowercase());
+        let glossary = if is_spanish { &SPANISH } else { &ENGLISH };
+        let (words, mut phrases) = (split(&lower).collect::<Vec<_>>(), Vec::new());
+        let mut rest = &words[..];
+        while !rest.is_empty() {
+            let entry = |len: usize| Some((len, glossary.look_up(&rest[..len].join(" "))?));
+            let (len, others) = (1..=LONGEST_PHRASE.min(rest.len())).rev().find_map(entry).unwrap_or((1, Vec::new()));
+            phrases.push(Phrase::new(&rest[..len].join(" "), others, is_spanish));
+            rest = &rest[len..];
+        }
+        Self { text: text.to_owned(), is_spanish, phrases }
+    }
+
+    /// The question as it was typed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The distinct phrases that carry meaning.
+    pub fn phrases(&self) -> impl Iterator<Item = &Phrase> + Clone {
+        let is_first = |&(at, phrase): &(usize, &Phrase)| {
+            phrase.has_meaning()
+                && !self.phrases[..at].iter().any(|earlier| earlier.terms() == phrase.terms() && earlier.has_meaning())
+        };
+        self.phrases.iter().enumerate().filter(is_first).map(|(_, phrase)| phrase)
+    }
+
+    /// The share of its phrases that a text has, in any wording.
+    pub fn share_in(&self, text: &str) -> f32 {
+        let own = terms(text);
+        self.phrases().map(|phrase| phrase.share_in(&own)).sum::<f32>() / self.phrases().count().max(1) as f32
+    }
+
+    /// The question with a text's own wordings, for a model that knows fewer synonyms than the glossary.
+    /// They take the place of English words, but follow a Spanish question, whose grammar they would spoil.
+    pub fn worded_for(&self, text: &str) -> String {
+        let own = terms(text);
+        let chosen: Vec<_> = self.phrases.iter().map(|phrase| (phrase, phrase.found_in(&own).unwrap_or(0))).collect();
+        if chosen.iter().all(|(_, at)| *at == 0) {
+            return self.text.clone();
+        }
+        let wordings = chosen.iter().filter(|(_, at)| *at > 0 || !self.is_spanish);
+        let wordings = wordings.map(|(phrase, at)| phrase.wordings[*at].text.as_str());
+        self.is_spanish.then_some(self.text.as_str()).into_iter().chain(wordings).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_question_takes_on_only_the_wordings_that_a_text_has() {
+        let text = "Interpreters are provided in small claims cases.";
+        for (asked, worded) in [
+            ("Can my lawyer be my translator?", "can my lawyer be my interpreter"),
+            ("¿Hay traductor para reclamos menores?", "¿Hay traductor para reclamos menores? interpreter small claims"),
+            ("Where do I park?", "Where do I park?"),
+        ] {
+            assert_eq!(Query::new(asked).worded_for(text), worded);
+        }
+        assert_eq!(Query::new("intérprete para el divorcio").share_in(text), 0.5);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_question_is_whole_in_itself(question in "(¿|ñ|İ|[a-z]{1,6}|fee|de|corte|how much|\\PC| ){0,30}") {
+            let query = Query::new(&question.to_lowercase());
+            prop_assert!(query.phrases().all(|phrase| phrase.wordings[0].terms.is_empty() || phrase.share_in(&terms(query.text())) == 1.0));
+        }
+    }
+}
