@@ -56,6 +56,13 @@ pub(crate) struct Fetcher {
     max_requests: u64,
 }
 
+/// Tokio's timer is up to two milliseconds late. An interval counts from the start before it, so that would add up.
+async fn wake_at(moment: Instant) {
+    sleep_until(moment - Duration::from_millis(3)).await;
+    let rest = move || std::thread::sleep(moment.saturating_duration_since(Instant::now()));
+    tokio::task::spawn_blocking(rest).await.ok();
+}
+
 impl Fetcher {
     pub fn new(client: Arc<GuardedClient>, settings: &Settings, requests: u64) -> Self {
         let interval = Duration::from_secs_f64(settings.rate_limit_rps.recip());
@@ -100,7 +107,7 @@ impl Fetcher {
             if start <= Instant::now() {
                 break;
             }
-            sleep_until(start).await;
+            wake_at(start).await;
         }
         *next_start = Instant::now() + self.interval;
         self.requests.fetch_add(1, Relaxed);

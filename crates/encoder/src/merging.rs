@@ -35,8 +35,13 @@ pub fn importance(attention: Attention) -> Vec<f32> {
     paid.iter().zip(sizes).map(|(paid, size)| (paid * size).sqrt().max(1e-6)).collect()
 }
 
+/// Separate sums, which the compiler may keep in one vector.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let mut sums = [0.0; 4];
+    for (a, b) in a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum()
 }
 
 impl Merger {
