@@ -38,9 +38,11 @@ fn run() -> Result<(), Box<dyn Error>> {
     let Models { embedder, reranker } = Models::load_on(backend, Path::new(embedder_dir), Path::new(reranker_dir))?;
     println!("loaded in {:.0?} ({:.0?} of CPU time)", wall.elapsed(), cpu.elapsed());
 
-    report("embedder", embedder.token_ids(PASSAGE).len(), || embedder.embed(PASSAGE));
-    report("embedder, merging", embedder.token_ids(PASSAGE).len(), || embedder.embed_passage(PASSAGE));
-    report("reranker", reranker.token_ids(QUESTION, PASSAGE).len(), || reranker.score(QUESTION, PASSAGE));
+    let (single, pair) = (embedder.token_ids(PASSAGE).len(), reranker.token_ids(QUESTION, PASSAGE).len());
+    report("embedder", single, || embedder.embed(PASSAGE));
+    report("embedder, merging", single, || embedder.embed_passage(PASSAGE));
+    report("reranker", pair, || reranker.score(QUESTION, PASSAGE));
+    report("reranker, merging", pair, || reranker.skim(QUESTION, PASSAGE));
     Ok(())
 }
 

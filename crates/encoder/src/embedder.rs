@@ -6,6 +6,7 @@ use crate::{
     Backend, LoadError,
     checkpoint::Checkpoint,
     config::{Config, Pooling},
+    merging::Plan,
     tokenizer::Tokenizer,
     transformer::Transformer,
 };
@@ -39,17 +40,17 @@ impl Embedder {
     ///
     /// If `model.safetensors` can no longer be read.
     pub fn embed(&self, text: &str) -> Vec<f32> {
-        self.unit_vector(text, &[])
+        self.unit_vector(text, Plan::default())
     }
 
     /// Nearly [`Embedder::embed`], in two thirds of the time: tokens that have become alike are merged on the way.
     /// That was measured only for six layers with the first token pooled, so other models are run in full.
     pub fn embed_passage(&self, text: &str) -> Vec<f32> {
-        self.unit_vector(text, if self.transformer.pools_first_after(MERGED.len()) { &MERGED } else { &[] })
+        self.unit_vector(text, Plan { shares: &MERGED, kept: 1 })
     }
 
-    fn unit_vector(&self, text: &str, merged: &[f32]) -> Vec<f32> {
-        let mut vector = self.transformer.encode(&self.tokenizer.single(text), merged);
+    fn unit_vector(&self, text: &str, plan: Plan) -> Vec<f32> {
+        let mut vector = self.transformer.encode(&self.tokenizer.single(text), plan);
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
         vector

@@ -2,7 +2,7 @@
 //!
 //! A passage repeats itself, and by the second layer its commas and articles are near twins. A merged token is the
 //! mean of its parts, and draws as much attention as they did together. The cost of a merge is Ward's: the squared
-//! distance, weighted, so that tokens which the pooled one attends to are the last to go.
+//! distance, weighted, so that tokens which the pooled one or the question attends to are the last to go.
 
 use std::mem;
 
@@ -14,18 +14,31 @@ use crate::kernels::{Attention, Buffer, Kernels, Quantized, WIDEST_TILE};
 /// A shorter text is cheap as it is, and has no token to spare.
 const FEWEST_TOKENS: usize = 32;
 
+/// How many of the kept tokens are asked what matters to them.
+const JUDGES: usize = 6;
+
+/// What to merge.
+#[derive(Clone, Copy, Default)]
+pub struct Plan<'a> {
+    /// The share of the other tokens that each layer merges away.
+    pub shares: &'a [f32],
+    /// So many tokens at the start stay as they are: the pooled one, and any question.
+    pub kept: usize,
+}
+
 #[derive(Default)]
 pub struct Merger {
     quantized: Quantized,
     products: Buffer<f32>,
 }
 
-/// How much it matters to keep each token as it is: its size, times the root of the attention that the first token
-/// pays to each of its parts. The root measured better than either the attention itself or none.
-pub fn importance(attention: Attention) -> Vec<f32> {
+/// How much it matters to keep each token as it is: its size, times the root of the attention that the kept tokens
+/// pay to each of its parts. The root measured better than either the attention itself or none.
+pub fn importance(attention: Attention, kept: usize) -> Vec<f32> {
     let Attention { queries, keys, sizes, width, head_width, .. } = attention;
     let (mut paid, mut shares) = (vec![0.0; sizes.len()], vec![0.0; sizes.len()]);
-    for (query, head) in queries[..width].chunks_exact(head_width).zip((0..).step_by(head_width)) {
+    let judges = queries.chunks_exact(width).take(kept).step_by(kept.div_ceil(JUDGES));
+    for (query, head) in judges.flat_map(|row| row.chunks_exact(head_width).zip((0..).step_by(head_width))) {
         for (share, key) in shares.iter_mut().zip(keys.chunks_exact(width)) {
             *share = dot(query, &key[head..]) * attention.score_scale();
         }
@@ -45,21 +58,22 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 impl Merger {
-    /// Merges away a `share` of the rows of `states`. The first row stays as it is.
+    /// Merges away a `share` of the rows of `states` that come after the `kept` ones.
     pub fn merge(
         &mut self,
         kernels: &dyn Kernels,
         states: &mut Vec<f32>,
         sizes: &mut Vec<f32>,
         mut weights: Vec<f32>,
-        share: f32,
+        (share, kept): (f32, usize),
     ) {
         let (tokens, width) = (sizes.len(), states.len() / sizes.len());
-        let surplus = ((tokens as f32 * share) as usize).min(tokens.saturating_sub(FEWEST_TOKENS));
+        let free = tokens.saturating_sub(kept);
+        let surplus = ((free as f32 * share).round() as usize).min(free.saturating_sub(FEWEST_TOKENS));
         if surplus == 0 {
             return;
         }
-        let mut merges = self.partners(kernels, states, &weights);
+        let mut merges = self.partners(kernels, states, &weights, kept);
         merges.select_nth_unstable_by(surplus, |a, b| a.cost.total_cmp(&b.cost));
         merges.truncate(surplus);
         // From the end, so that a token which both takes and gives passes on what it took.
@@ -81,7 +95,7 @@ impl Merger {
     }
 
     /// For each token, the earlier one that it is cheapest to merge into.
-    fn partners(&mut self, kernels: &dyn Kernels, states: &mut Vec<f32>, weights: &[f32]) -> Vec<Merge> {
+    fn partners(&mut self, kernels: &dyn Kernels, states: &mut Vec<f32>, weights: &[f32], kept: usize) -> Vec<Merge> {
         let (tokens, width) = (weights.len(), states.len() / weights.len());
         let padded = tokens.next_multiple_of(WIDEST_TILE);
         states.resize(padded * width, 0.0);
@@ -92,19 +106,19 @@ impl Merger {
 
         let squares: Vec<f32> = states.chunks_exact(width).map(|row| SumSquare::new(row).dispatch()).collect();
         let cheapest = |(from, products): (usize, &mut [f32])| {
-            let (costs, square, weight) = (&mut products[1..from], squares[from], weights[from]);
-            for ((cost, other_square), other_weight) in costs.iter_mut().zip(&squares[1..]).zip(&weights[1..]) {
+            let (costs, square, weight) = (&mut products[kept..from], squares[from], weights[from]);
+            for ((cost, other_square), other_weight) in costs.iter_mut().zip(&squares[kept..]).zip(&weights[kept..]) {
                 *cost = (square + other_square - 2.0 * *cost) * weight * other_weight / (weight + other_weight);
             }
-            let mut best = Merge { from, into: 1, cost: f32::INFINITY };
-            for (into, &cost) in (1..).zip(&*costs) {
+            let mut best = Merge { from, into: kept, cost: f32::INFINITY };
+            for (into, &cost) in (kept..).zip(&*costs) {
                 if cost < best.cost {
                     best = Merge { from, into, cost };
                 }
             }
             best
         };
-        products.chunks_exact_mut(padded).enumerate().skip(2).map(cheapest).collect()
+        products.chunks_exact_mut(padded).enumerate().skip(kept + 1).map(cheapest).collect()
     }
 }
 
@@ -126,7 +140,7 @@ mod tests {
         for backend in [Backend::Fastest, Backend::Portable] {
             let mut states: Vec<f32> = [0].into_iter().chain(0..47).chain(0..16).flat_map(one_hot).collect();
             let mut sizes = vec![1.0; 64];
-            Merger::default().merge(&*backend.kernels(&[WIDTH]), &mut states, &mut sizes, vec![1.0; 64], 0.25);
+            Merger::default().merge(&*backend.kernels(&[WIDTH]), &mut states, &mut sizes, vec![1.0; 64], (0.25, 1));
             assert_eq!(states, [0].into_iter().chain(0..47).flat_map(one_hot).collect::<Vec<_>>());
             assert_eq!(sizes, [&[1.0][..], &[2.0; 16], &[1.0; 31]].concat());
         }

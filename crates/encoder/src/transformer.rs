@@ -12,7 +12,7 @@ use crate::{
     checkpoint::{Checkpoint, Tensor},
     config::{Config, Pooling},
     kernels::{Attention, Buffer, Gelu, Kernels, Linear, Quantized},
-    merging::{self, Merger},
+    merging::{self, Merger, Plan},
     tokenizer::Token,
 };
 
@@ -58,12 +58,13 @@ impl Transformer {
     }
 
     /// Whether the model is as deep as `layers`, and pools its first token.
-    pub fn pools_first_after(&self, layers: usize) -> bool {
+    fn pools_first_after(&self, layers: usize) -> bool {
         self.layers.len() == layers && matches!(self.pooling, Pooling::First)
     }
 
-    /// The pooled vector of a tokenizer's output. Each layer merges away its share of the tokens, if `merged` has one.
-    pub fn encode(&self, tokens: &[Token], merged: &[f32]) -> Vec<f32> {
+    /// The pooled vector of a tokenizer's output. A `plan` that was made for another shape of model is ignored.
+    pub fn encode(&self, tokens: &[Token], plan: Plan) -> Vec<f32> {
+        let shares = if self.pools_first_after(plan.shares.len()) { plan.shares } else { &[] };
         let (mut states, mut sizes) = (self.embeddings.look_up(tokens, &self.config), vec![1.0; tokens.len()]);
         self.kernels.on_one_core(&mut || {
             SCRATCH.with_borrow_mut(|scratch| {
@@ -71,9 +72,9 @@ impl Transformer {
                     let rows = if self.pools_first_after(number + 1) { 1 } else { sizes.len() };
                     self.attend(layer, &mut states, &sizes, rows, scratch);
                     sizes.truncate(rows);
-                    if let Some(&share) = merged.get(number).filter(|share| **share > 0.0) {
-                        let importance = merging::importance(self.attention(scratch, &sizes));
-                        scratch.merger.merge(&*self.kernels, &mut states, &mut sizes, importance, share);
+                    if let Some(&share) = shares.get(number).filter(|share| **share > 0.0) {
+                        let importance = merging::importance(self.attention(scratch, &sizes), plan.kept);
+                        scratch.merger.merge(&*self.kernels, &mut states, &mut sizes, importance, (share, plan.kept));
                     }
                     self.feed_forward(layer, &mut states, scratch);
                 }

@@ -3,6 +3,8 @@
 //! The reranker is nearly all of a question's cost, so it reads further down the candidates only while one of them
 //! could still win. All weights are in its logits.
 
+use citewell_encoder::Reranker;
+
 use super::prominence::Field;
 use super::reading::{Reading, Shortlist};
 use super::{Hit, Question};
@@ -47,11 +49,16 @@ struct Read {
 }
 
 /// The reranker's logit for each text. A text must suit a follow-up both in itself and after the question before it.
-async fn logits(app: &App, question: &Question, texts: Vec<String>) -> Result<Vec<f32>> {
+async fn logits(
+    app: &App,
+    question: &Question,
+    texts: Vec<String>,
+    score: fn(&Reranker, &str, &str) -> f32,
+) -> Result<Vec<f32>> {
     let (encoders, forms) = (app.encoders()?, question.0.clone());
     let mean = move |text: String| {
         let worded = forms.iter().map(|form| form.worded_for(&text));
-        worded.map(|form| encoders.reranker.score(&form, &text)).sum::<f32>() / forms.len() as f32
+        worded.map(|form| score(&encoders.reranker, &form, &text)).sum::<f32>() / forms.len() as f32
     };
     app.pool.map(Priority::Question, texts, mean).await
 }
@@ -66,7 +73,7 @@ pub(super) async fn rerank(app: &App, question: &Question, hits: Vec<Hit>) -> Re
         let size = if read.is_empty() { MIN_DEPTH } else { app.pool.threads().max(2) };
         let batch: Vec<_> = waiting.by_ref().take(size.min(MAX_DEPTH - read.len())).collect();
         let texts = batch.iter().map(|hit| Shortlist::new(&hit.passage, question.whole()).gist()).collect();
-        for (hit, logit) in batch.into_iter().zip(logits(app, question, texts).await?) {
+        for (hit, logit) in batch.into_iter().zip(logits(app, question, texts, Reranker::skim).await?) {
             let prior = behind(&hit) - if is_old_news(&hit.passage) { OLD_NEWS_PENALTY } else { 0.0 };
             leader = leader.max(logit + prior);
             read.push(Read { logit, prior, index_score: hit.score, hit: Hit { score: logit + prior, ..hit } });
@@ -79,7 +86,7 @@ pub(super) async fn rerank(app: &App, question: &Question, hits: Vec<Hit>) -> Re
     let rest = read.split_off(close).into_iter().map(|read| read.hit).chain(waiting).collect();
     let read_closely = async |Read { mut hit, logit, index_score, prior }| {
         let shortlist = Shortlist::new(&hit.passage, question.whole());
-        let reading = shortlist.conclude(logit, &logits(app, question, shortlist.texts()).await?);
+        let reading = shortlist.conclude(logit, &logits(app, question, shortlist.texts(), Reranker::score).await?);
         hit.score = UNIT_WEIGHT * reading.unit_score + (1.0 - UNIT_WEIGHT) * logit + prior;
         hit.score += if reading.row.is_some() { ROW_BONUS } else { 0.0 };
         hit.score += if hit.passage.position == 0 { OPENING_BONUS } else { 0.0 };

@@ -51,6 +51,8 @@ impl Cases {
             assert_eq!(&reranker.token_ids(question, passage), ids, "{question:?}");
             let score = reranker.score(question, passage);
             assert!((score - logit).abs() < max_logit_gap, "{score}, not {logit}, for {question:?}");
+            let skimmed = reranker.skim(question, passage);
+            assert!((skimmed - logit).abs() < 1.5, "{skimmed}, not {logit}, for {question:?} with tokens merged");
         }
     }
 }
