@@ -18,10 +18,10 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i-u){named}|\b\d\d?/\d\d?/\d{{4}}\b|\b\d{{4}}-\d\d-\d\d")).expect("a valid pattern")
 });
 static POSTED: Patterns =
-    Patterns::new(&[r"\b(?:posted|published|released?|issued|publicado)(?: on| date| el)?:? *(?:\w+day,? *)?$"]);
+    Patterns::new(&[r"^(?:date |originally |first )?(?:posted|published|released|release date|publicado)\b"]);
 static RELEASE: Patterns = Patterns::new(&[r"^for immediate release|^(?:news|press|media) (?:release|advisory)$"]);
-static OTHER_DATE: Patterns =
-    Patterns::new(&[r"updated|modified|revised|reviewed|effective|as of|\bdue\b|deadline|actualiza"]);
+static UPDATED: Patterns = Patterns::new(&[r"\b(?:last update|updated|edited|modified|revised|reviewed|actualiza)"]);
+static OTHER_DATE: Patterns = Patterns::new(&[r"effective|as of|\bdue\b|deadline"]);
 static WEEKDAY: Patterns = Patterns::new(&[r"^(?:\w+day,?)? *$"]);
 
 /// The first date in a text, and what stands before and after it.
@@ -37,9 +37,15 @@ pub(crate) fn first_date(text: &str) -> Option<(&str, Date, &str)> {
 
 /// The date among a document's first lines. A line that is only a date counts if `bare_counts`, and it is the only one.
 pub(crate) fn find<'a>(lines: impl Iterator<Item = &'a str>, bare_counts: bool) -> Option<Date> {
-    let lines = lines.map(|line| line.trim_start_matches(['#', '|']).trim()).filter(|line| !line.is_empty());
+    let lines = lines
+        .flat_map(|line| line.split(['|', '·', '•']))
+        .map(|line| line.trim_start_matches('#').trim())
+        .filter(|line| !line.is_empty());
     let mut lead: Vec<_> = lines.take(LINES).collect();
     let text = lead.split_off(lead.iter().take_while(|line| line.len() <= MAX_LINE).count());
+    if lead.iter().any(|line| UPDATED.matches(line)) {
+        return None;
+    }
     let is_release = lead.iter().any(|line| RELEASE.matches(line));
     // A press release opens its text with a place and a date, before a dash.
     lead.extend(text.first().filter(|_| is_release).and_then(|first| Some(first.split_once(['—', '–'])?.0)));

@@ -2,7 +2,7 @@
 //!
 //! Each line of `glossary/*.txt` is `phrase: wording, wording`, likeliest first. A language model wrote them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::words::{Form, split};
@@ -42,6 +42,12 @@ impl Glossary {
         Self(forms.iter().map(by_form).collect())
     }
 
+    /// Whether the word has an entry, short of cutting it to its stem.
+    pub fn lists(&self, word: &str) -> bool {
+        let mut tables = self.0.iter().filter(|(form, _)| *form != Form::SpanishStem);
+        tables.any(|(form, table)| table.contains_key(&form.reducer()(word)))
+    }
+
     /// The other wordings of a phrase in lower case, if it has any.
     pub fn look_up(&self, phrase: &str) -> Option<Vec<&'static str>> {
         self.0.iter().find_map(|(form, table)| {
@@ -62,32 +68,9 @@ impl Glossary {
     }
 }
 
-/// Whether a text has more words that are only Spanish than ones that are only English.
-/// A few words are too little for statistics to tell the languages apart.
-pub fn is_spanish(text: &str) -> bool {
-    static ENGLISH_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let wordings = entries(SPANISH_LINES).map(|entry| entry.wordings).chain([ENGLISH_LINES]);
-        wordings.flat_map(split).chain(["are", "does", "did", "s", "t"]).collect()
-    });
-    let is_english = |word: &str| {
-        ["", "s", "es", "d", "ed"].iter().any(|end| {
-            word.strip_suffix(end)
-                .is_some_and(|base| (end.is_empty() || base.len() > 2) && ENGLISH_WORDS.contains(base))
-        })
-    };
-    let lower = text.to_lowercase();
-    let (english, other): (Vec<_>, Vec<_>) = split(&lower).partition(|word| is_english(word));
-    let count_spanish = |words: &[&str]| words.iter().filter(|word| SPANISH.is_listed(word)).count();
-    // Most questions are settled before the Spanish entries need to be sorted.
-    text.contains('¿') || (!other.is_empty() && count_spanish(&other) > english.len() - count_spanish(&english))
-}
-
-impl Glossary {
-    /// Whether the word has an entry, short of cutting it to its stem.
-    fn is_listed(&self, word: &str) -> bool {
-        let mut tables = self.0.iter().filter(|(form, _)| *form != Form::SpanishStem);
-        tables.any(|(form, table)| table.contains_key(&form.reducer()(word)))
-    }
+/// Every word of English in the glossaries.
+pub(crate) fn english_words() -> impl Iterator<Item = &'static str> {
+    entries(SPANISH_LINES).map(|entry| entry.wordings).chain([ENGLISH_LINES]).flat_map(split)
 }
 
 #[cfg(test)]
@@ -117,17 +100,13 @@ mod tests {
         assert_eq!(ENGLISH.look_up("fire"), None);
     }
 
+    /// The index keeps neither word, so "no fee" would find every fee.
     #[test]
-    fn short_questions_are_told_apart() {
-        for question in
-            ["cuanto cuesta un divorcio", "¿Horario?", "servicio de jurado", "desalojo", "abren los sabados"]
-        {
-            assert!(is_spanish(question), "{question}");
-        }
-        for question in
-            ["Where is the Los Angeles court?", "pro se divorce forms for my case", "parking", "fines", "no"]
-        {
-            assert!(!is_spanish(question), "{question}");
+    fn only_a_negated_phrase_has_a_negated_wording() {
+        let is_negated = |text: &str| split(text).any(|word| matches!(word, "no" | "not"));
+        for Entry { phrase, wordings } in entries(SPANISH_LINES).chain(entries(ENGLISH_LINES)) {
+            let mut several_words = wordings.split(", ").filter(|wording| split(wording).count() > 1);
+            assert!(is_negated(phrase) || !several_words.any(is_negated), "{phrase}");
         }
     }
 }

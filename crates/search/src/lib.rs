@@ -6,13 +6,14 @@
 mod bm25;
 mod glossary;
 mod index;
+mod language;
 mod query;
 mod search;
 mod vector;
 mod words;
 
-pub use glossary::is_spanish;
 pub use index::{Chunk, Error, Index, Position, Update};
+pub use language::is_spanish;
 pub use query::{Phrase, Query};
 pub use search::{Candidate, Searcher};
 pub use vector::Vector;

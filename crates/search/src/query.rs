@@ -1,6 +1,9 @@
 //! A question as a row of phrases, each with the other ways in which a page might word it.
 
-use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH, is_spanish};
+use std::ops::Range;
+
+use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH};
+use crate::is_spanish;
 use crate::words::{split, terms};
 
 /// A question, read with the glossary of its language.
@@ -8,7 +11,8 @@ use crate::words::{split, terms};
 pub struct Query {
     text: String,
     is_spanish: bool,
-    phrases: Vec<Phrase>,
+    /// The distinct ones that carry meaning, each with its place in the text.
+    phrases: Vec<(Range<usize>, Phrase)>,
 }
 
 /// A word of a question, or a few that the glossary has as one entry.
@@ -47,7 +51,7 @@ impl Phrase {
     fn found_in(&self, terms: &[String]) -> Option<usize> {
         let is_there =
             |wording: &Wording| !wording.terms.is_empty() && wording.terms.iter().all(|term| terms.contains(term));
-        self.wordings.iter().position(is_there).filter(|_| self.has_meaning())
+        self.wordings.iter().position(is_there)
     }
 
     /// How much of it is among a text's terms, from 0 to 1.
@@ -61,14 +65,19 @@ impl Phrase {
 impl Query {
     /// Reads a question, taking the longest entry of the glossary at each word.
     pub fn new(text: &str) -> Self {
-        let (is_spanish, lower) = (is_spanish(text), text.to_lowercase());
+        let is_spanish = is_spanish(text);
         let glossary = if is_spanish { &SPANISH } else { &ENGLISH };
-        let (words, mut phrases) = (split(&lower).collect::<Vec<_>>(), Vec::new());
+        let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+        let (words, mut phrases) = (split(text).collect::<Vec<_>>(), Vec::<(_, Phrase)>::new());
         let mut rest = &words[..];
-        while !rest.is_empty() {
-            let entry = |len: usize| Some((len, glossary.look_up(&rest[..len].join(" "))?));
+        while let Some(first) = rest.first() {
+            let typed = |len: usize| rest[..len].join(" ").to_lowercase();
+            let entry = |len: usize| Some((len, glossary.look_up(&typed(len))?));
             let (len, others) = (1..=LONGEST_PHRASE.min(rest.len())).rev().find_map(entry).unwrap_or((1, Vec::new()));
-            phrases.push(Phrase::new(&rest[..len].join(" "), others, is_spanish));
+            let (phrase, last) = (Phrase::new(&typed(len), others, is_spanish), rest[len - 1]);
+            if phrase.has_meaning() && phrases.iter().all(|(_, earlier)| earlier.terms() != phrase.terms()) {
+                phrases.push((start_of(first)..start_of(last) + last.len(), phrase));
+            }
             rest = &rest[len..];
         }
         Self { text: text.to_owned(), is_spanish, phrases }
@@ -80,31 +89,30 @@ impl Query {
     }
 
     /// The distinct phrases that carry meaning.
-    pub fn phrases(&self) -> impl Iterator<Item = &Phrase> + Clone {
-        let is_first = |&(at, phrase): &(usize, &Phrase)| {
-            phrase.has_meaning()
-                && !self.phrases[..at].iter().any(|earlier| earlier.terms() == phrase.terms() && earlier.has_meaning())
-        };
-        self.phrases.iter().enumerate().filter(is_first).map(|(_, phrase)| phrase)
+    pub fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        self.phrases.iter().map(|(_, phrase)| phrase)
     }
 
     /// The share of its phrases that a text has, in any wording.
     pub fn share_in(&self, text: &str) -> f32 {
         let own = terms(text);
-        self.phrases().map(|phrase| phrase.share_in(&own)).sum::<f32>() / self.phrases().count().max(1) as f32
+        self.phrases().map(|phrase| phrase.share_in(&own)).sum::<f32>() / self.phrases.len().max(1) as f32
     }
 
     /// The question with a text's own wordings, for a model that knows fewer synonyms than the glossary.
     /// They take the place of English words, but follow a Spanish question, whose grammar they would spoil.
     pub fn worded_for(&self, text: &str) -> String {
         let own = terms(text);
-        let chosen: Vec<_> = self.phrases.iter().map(|phrase| (phrase, phrase.found_in(&own).unwrap_or(0))).collect();
-        if chosen.iter().all(|(_, at)| *at == 0) {
-            return self.text.clone();
+        let others = self.phrases.iter().filter_map(|(place, phrase)| {
+            Some((place.clone(), phrase.wordings[phrase.found_in(&own).filter(|at| *at > 0)?].text.as_str()))
+        });
+        let mut worded = self.text.clone();
+        if self.is_spanish {
+            worded.extend(others.flat_map(|(_, wording)| [" ", wording]));
+        } else {
+            others.rev().for_each(|(place, wording)| worded.replace_range(place, wording));
         }
-        let wordings = chosen.iter().filter(|(_, at)| *at > 0 || !self.is_spanish);
-        let wordings = wordings.map(|(phrase, at)| phrase.wordings[*at].text.as_str());
-        self.is_spanish.then_some(self.text.as_str()).into_iter().chain(wordings).collect::<Vec<_>>().join(" ")
+        worded
     }
 }
 
@@ -119,7 +127,7 @@ mod tests {
     fn a_question_takes_on_only_the_wordings_that_a_text_has() {
         let text = "Interpreters are provided in small claims cases.";
         for (asked, worded) in [
-            ("Can my lawyer be my translator?", "can my lawyer be my interpreter"),
+            ("Can't my lawyer be my translator?", "Can't my lawyer be my interpreter?"),
             ("¿Hay traductor para reclamos menores?", "¿Hay traductor para reclamos menores? interpreter small claims"),
             ("Where do I park?", "Where do I park?"),
         ] {
@@ -129,12 +137,13 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
-        #[test]
-        fn any_question_is_whole_in_itself(question in "(¿|ñ|İ|[a-z]{1,6}|fee|de|corte|how much|\\PC| ){0,30}") {
-            let query = Query::new(&question.to_lowercase());
-            prop_assert!(query.phrases().all(|phrase| phrase.wordings[0].terms.is_empty() || phrase.share_in(&terms(query.text())) == 1.0));
-        }
-    }
+           #[test]
+           fn any_question_is_whole_in_itself(question in "(¿|ñ|İ|[a-z]{1,6}|fee|de|corte|how much|\\PC| ){0,30}") {
+               prop_assert!(Query::new(&question).worded_for("cost court").len() >= question.len() / 4);
+    let query = Query::new(&question.to_lowercase());
+               prop_assert!(query.phrases().all(|phrase| phrase.wordings[0].terms.is_empty() || phrase.share_in(&terms(query.text())) == 1.0));
+           }
+       }
 }

@@ -96,7 +96,9 @@ pub async fn one_large() {
         })
         .await;
         let add = async |text: &String| server.upload(&[("new.txt", format!("{chunks} {text}").as_bytes())]).await;
-        latency(&format!("{label}add a document"), &questions, add).await;
+        // Not the questions, which would then find only these short texts to rerank.
+        let texts: Vec<_> = (0..20).map(|_| filler.text(6)).collect();
+        latency(&format!("{label}add a document"), &texts, add).await;
         report(&format!("{label}peak memory"), megabytes(&server.node, "VmHWM"), "MB");
     }
 }

@@ -54,7 +54,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// The units around the one that scores best, within `room` characters unless they are a procedure, with the place of the first.
+    /// The units around the one that scores best, with the place of the first. Only a procedure exceeds `room` bytes.
     pub fn answering(
         outline: &Outline<'_>,
         scores: &[Score],
@@ -198,13 +198,13 @@ mod tests {
     use super::*;
 
     /// The excerpt when the unit that has `words` scores best.
-    fn around(text: &str, words: &str, budget: usize) -> Excerpt {
+    fn around(text: &str, words: &str, room: usize) -> Excerpt {
         let outline = Outline::new(text);
         let scores: Vec<_> = (0..outline.units.len())
             .map(|at| if outline.display(at).contains(words) { 5.0 } else { 0.0 })
             .map(Score::Read)
             .collect();
-        Excerpt::answering(&outline, &scores, budget, true).unwrap().1
+        Excerpt::answering(&outline, &scores, room, true).unwrap().1
     }
 
     #[test]

@@ -136,7 +136,14 @@ impl CrawlJob {
         let earlier = self.earlier(&url).await?;
         let kept = if earlier.is_some() { " The text from its last visit is kept." } else { "" };
         let text_digest = match &page.content {
-            Content::Text(text) => Sha256::digest(serde_json::to_vec(&(&text.title, &text.parts))?).to_vec(),
+            Content::Text(text) => {
+                let day = text.published.map(|day| day.to_string()).unwrap_or_default();
+                Sha256::new()
+                    .chain_update(serde_json::to_vec(&(&text.title, &text.parts))?)
+                    .chain_update(day)
+                    .finalize()
+                    .to_vec()
+            }
             Content::Same => earlier.as_ref().map(|earlier| earlier.text_digest.clone()).unwrap_or_default(),
             _ => Vec::new(),
         };

@@ -138,8 +138,12 @@ async fn in_namespace(
         let mut passages = app.store.passages(&namespace.id, &numbers).await?;
         if passages.len() == found.len() {
             passages.sort_by_key(|passage| numbers.iter().position(|number| *number == passage.number));
-            let hit = |(passage, score)| Hit { namespace: namespace.id.clone(), passage, score };
-            return Ok(passages.into_iter().zip(found.iter().map(|candidate| candidate.score)).map(hit).collect());
+            let mut hits = Vec::new();
+            for (passage, candidate) in passages.into_iter().zip(found) {
+                let passage = app.store.undated(&namespace.id, passage).await?;
+                hits.push(Hit { namespace: namespace.id.clone(), passage, score: candidate.score });
+            }
+            return Ok(hits);
         }
     }
     Err(Error::Overloaded)

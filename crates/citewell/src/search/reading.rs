@@ -61,7 +61,9 @@ impl<'a> Shortlist<'a> {
         let (rows, sentences): (Vec<_>, Vec<_>) = units.into_iter().partition(|(at, _)| outline.is_row(*at));
         let (mut chosen, mut passed_over) = (Vec::new(), Vec::new());
         for (mut units, named) in [(rows, NAMED_ROWS), (sentences, NAMED_SENTENCES)] {
-            let limit = if singles_out(&units) { named } else { MAX_UNITS - chosen.len() };
+            // Words cannot choose among those that tie for first, such as the tiers of one fee.
+            let tied = units.iter().take_while(|unit| unit.1 == units[0].1).count();
+            let limit = tied.min(MAX_UNITS.saturating_sub(chosen.len())).max(named);
             passed_over.extend(units.drain(limit.min(units.len())..));
             chosen.extend(units);
         }

@@ -104,6 +104,19 @@ async fn old_news_shows_its_date_and_gives_way_to_the_current_fee() {
 }
 
 #[tokio::test]
+async fn a_footer_that_old_news_shares_is_not_old_news() {
+    let server = Server::start().await;
+    let footer = "<footer><p>410 Quarry Street, Millbrook, CA 95999</p></footer>";
+    for (name, page) in [
+        ("jury.html", format!("<h1>Jury</h1><p>{JURY}")),
+        ("news.html", format!("<h1>News</h1><p>Posted March 3, 2019<p>{MARRIAGE}")),
+    ] {
+        server.upload(&[(name, format!("{page}{footer}").as_bytes())]).await;
+    }
+    assert_eq!(server.search("410 Quarry Street").await[0]["source_filename"], "jury.html");
+}
+
+#[tokio::test]
 async fn everyday_words_and_spanish_ones_name_a_row() {
     let server = Server::start().await;
     let fees = "<h1>Fee schedule</h1><table><tr><th>Filing<th>Fee<tr><td>Appeal<td>$775<tr><td>Dissolution of marriage<td>$412\

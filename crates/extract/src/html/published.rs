@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::bytes::Regex;
 
-use super::dom::Dom;
+use super::dom::{Dom, Node};
 use super::metadata::{main_headings, meta};
 use crate::dateline;
+
+/// How many runs of text after the heading are looked at.
+const MAX_TEXTS: usize = 60;
 
 /// JSON-LD is looked for in the page's bytes, since the tree keeps no scripts.
 static ARTICLE: LazyLock<[Regex; 2]> = LazyLock::new(|| {
@@ -19,22 +22,26 @@ static ARTICLE: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 });
 
 pub(super) fn find(bytes: &[u8], dom: &Dom, dropped: &[bool], unseen: &[bool]) -> Option<Date> {
-    shown(dom, dropped, unseen).or_else(|| in_meta(dom)).or_else(|| in_linked_data(bytes))
+    let in_meta = |name| Some(dateline::first_date(meta(dom, "property", name)?)?.1);
+    let published =
+        shown(dom, dropped, unseen).or_else(|| in_meta("article:published_time")).or_else(|| in_linked_data(bytes))?;
+    // Some publishing systems call every page an article, so one that was edited later counts from then.
+    Some(published).max(in_meta("article:modified_time"))
 }
 
 /// A byline is often dropped as furniture, so this reads all that is seen from the main heading on.
-fn shown(dom: &Dom, dropped: &[bool], unseen: &[bool]) -> Option<Date> {
+fn shown<'a>(dom: &'a Dom, dropped: &[bool], unseen: &[bool]) -> Option<Date> {
     let heading = main_headings(dom, dropped).next()?;
     let after = dom.root().walk(|node| !unseen[node.id]).filter(|node| node.id >= heading.span().end);
     // A list or a table of dates is the page's content.
     let lead = after.take_while(|node| !matches!(node.tag(), "table" | "h1" | "h2" | "h3" | "footer"));
-    dateline::find(lead.filter_map(|node| node.as_text()), true)
-}
-
-/// Some publishing systems call every page an article, so one that was edited later counts from then.
-fn in_meta(dom: &Dom) -> Option<Date> {
-    let date = |name| Some(dateline::first_date(meta(dom, "property", name)?)?.1);
-    date("article:published_time").map(Some)?.max(date("article:modified_time"))
+    let in_block = |node: Node<'a>| Some((node.ancestors().find(|outer| outer.is_block())?.id, node.as_text()?));
+    let texts: Vec<_> = lead.filter(|node| node.as_text().is_some()).take(MAX_TEXTS).filter_map(in_block).collect();
+    let line = |texts: &[(usize, &str)]| {
+        texts.iter().flat_map(|(_, text)| text.split_whitespace()).collect::<Vec<_>>().join(" ")
+    };
+    let lines: Vec<String> = texts.chunk_by(|a, b| a.0 == b.0).map(line).collect();
+    dateline::find(lines.iter().map(String::as_str), true)
 }
 
 fn in_linked_data(bytes: &[u8]) -> Option<Date> {

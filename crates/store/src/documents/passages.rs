@@ -65,6 +65,16 @@ impl Store {
         self.db.read().await?.all(passages_of(namespace).and_eq("c.digest", Some(of.digest)).push(&order)).await
     }
 
+    /// This chunk or, if it is from a news item and a standing page says the same, that page's.
+    pub async fn undated(&self, namespace: &NamespaceId, passage: Passage) -> Result<Passage> {
+        if passage.published.is_none() {
+            return Ok(passage);
+        }
+        let repeats = passages_of(namespace).and_eq("c.digest", Some(passage.digest));
+        let newest = repeats.push(" AND d.published IS NULL ORDER BY c.number DESC LIMIT 1");
+        Ok(self.db.read().await?.optional(newest).await?.unwrap_or(passage))
+    }
+
     /// A page of a document's chunks, in reading order.
     pub async fn chunks(&self, document: &Document, paging: &Paging) -> Result<Listing<Passage>> {
         let from = document.first_chunk + paging.next_position(document.id.as_str())?;

@@ -76,6 +76,7 @@ fn a_news_item_has_the_day_on_which_it_came_out_and_a_standing_page_has_none() {
     for (head, lead) in [
         ("", "<p class=byline>Posted on Sunday, March 3rd, 2019 in News</p>"),
         ("", "<p><b>Published:</b> <time>3/3/2019</time></p>"),
+        ("", "<p>By the clerk | <time>March 3, 2019</time> | News</p>"),
         ("", "<time>Mar. 3, 2019</time>"),
         ("", &format!("<p>For immediate release<p>MILLBROOK, March 3, 2019 — {PROSE} {PROSE}")),
         (&meta("published", "2019-03-03"), ""),
@@ -86,6 +87,10 @@ fn a_news_item_has_the_day_on_which_it_came_out_and_a_standing_page_has_none() {
     }
     for (head, lead) in [
         ("", "<p>Last updated: <time>March 3, 2019</time></p>"),
+        ("", "<p><b>Last update</b>: <time>March 3, 2019</time></p>"),
+        ("", "<p>Posted March 3, 2019 | Updated June 1, 2026</p>"),
+        ("", "<p>For cases filed after <b>March 3, 2019</b>, the fee is $435.</p>"),
+        ("", "<p>Tickets issued on 1/1/2019 or later cost $50.</p>"),
         ("", "<p>Effective March 3, 2019</p>"),
         ("", "<p>January 1, 2019<p>July 4, 2019"),
         ("", "<table><tr><td>March 3, 2019<td>Closed</table>"),
