@@ -33,10 +33,16 @@ async fn a_damaged_or_missing_index_is_rebuilt_without_embedding() {
     assert_eq!(server.metric("chunks_embedded_total").await, 0);
 }
 
-/// `format-1/` holds a data folder and a backup that the first release wrote. Neither may ever be made anew.
 #[tokio::test]
-async fn what_format_1_stored_opens_whole() {
-    let kept = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
+async fn what_each_format_stored_opens_whole() {
+    for format in 1..=citewell_store::FORMAT_VERSION {
+        opens_whole(format).await;
+    }
+}
+
+/// `format-N/` holds a data folder and a backup that a release with that format wrote. Neither may ever be made anew.
+async fn opens_whole(format: i64) {
+    let kept = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/format-{format}"));
     let (folder, restored) = (Place::sqlite(), Place::new().await);
     let unpack = tokio::process::Command::new("tar")
         .arg("-xzf")
@@ -70,5 +76,14 @@ async fn what_format_1_stored_opens_whole() {
         let copy =
             client.request("GET", &format!("/v1/documents/{}/content", citation["document_id"].as_str().unwrap()));
         assert!(copy.send().await.unwrap().text().await.unwrap().contains(JURY));
+        if format >= 2 {
+            assert!(
+                client
+                    .ask("clerk", "Is there a waiting room for children?")
+                    .await
+                    .0
+                    .starts_with("Published: 2019-03-03")
+            );
+        }
     }
 }
