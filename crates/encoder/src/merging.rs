@@ -82,8 +82,8 @@ impl Merger {
             weights[into] += weights[from];
             sizes[into] += mem::take(&mut sizes[from]);
             let (pull, (earlier, later)) = (weights[from] / weights[into], states.split_at_mut(from * width));
-            for (kept, gone) in earlier[into * width..][..width].iter_mut().zip(&later[..width]) {
-                *kept += pull * (gone - *kept);
+            for (mean, gone) in earlier[into * width..][..width].iter_mut().zip(&later[..width]) {
+                *mean += pull * (gone - *mean);
             }
         }
 

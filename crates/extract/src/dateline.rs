@@ -14,7 +14,8 @@ const MAX_LINE: usize = 120;
 const LINES: usize = 12;
 
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    let named = r"\b(?<month>(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))[a-z]*\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})\b";
+    let month = "(?<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+    let named = format!(r"\b{month}\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{{4}})\b");
     Regex::new(&format!(r"(?i-u){named}|\b\d\d?/\d\d?/\d{{4}}\b|\b\d{{4}}-\d\d-\d\d")).expect("a valid pattern")
 });
 static POSTED: Patterns =

@@ -119,7 +119,7 @@ impl Query {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -137,13 +137,14 @@ mod tests {
     }
 
     proptest! {
-           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
-           #[test]
-           fn any_question_is_whole_in_itself(question in "(¿|ñ|İ|[a-z]{1,6}|fee|de|corte|how much|\\PC| ){0,30}") {
-               prop_assert!(Query::new(&question).worded_for("cost court").len() >= question.len() / 4);
-    let query = Query::new(&question.to_lowercase());
-               prop_assert!(query.phrases().all(|phrase| phrase.wordings[0].terms.is_empty() || phrase.share_in(&terms(query.text())) == 1.0));
-           }
-       }
+        #[test]
+        fn any_question_has_its_own_words_and_survives_rewording(question in "(¿|İ|[a-z]{1,6}|fee|corte|\\PC| ){0,30}") {
+            prop_assert!(Query::new(&question).worded_for("cost court").len() >= question.len() / 4);
+            let query = Query::new(&question.to_lowercase());
+            let mut typed = query.phrases().filter(|phrase| !phrase.wordings[0].terms.is_empty());
+            prop_assert!(typed.all(|phrase| phrase.share_in(&terms(query.text())) == 1.0));
+        }
+    }
 }

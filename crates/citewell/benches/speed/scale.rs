@@ -96,9 +96,7 @@ pub async fn one_large() {
         })
         .await;
         let add = async |text: &String| server.upload(&[("new.txt", format!("{chunks} {text}").as_bytes())]).await;
-        // Not the questions, which would then find only these short texts to rerank.
-        let texts: Vec<_> = (0..20).map(|_| filler.text(6)).collect();
-        latency(&format!("{label}add a document"), &texts, add).await;
+        latency(&format!("{label}add a document"), &questions, add).await;
         report(&format!("{label}peak memory"), megabytes(&server.node, "VmHWM"), "MB");
     }
 }

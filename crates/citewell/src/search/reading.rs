@@ -9,7 +9,7 @@ const MAX_UNITS: usize = 32;
 /// When the question's words single out some of a passage's sentences, or some of its rows, only so many are read.
 const NAMED_SENTENCES: usize = 4;
 const NAMED_ROWS: usize = 5;
-/// What a unit gains, in logits, for having every phrase of the question. To the reranker, one fee looks much like the next.
+/// What a unit gains, in logits, for having every phrase of the question. To the reranker, all fees look alike.
 const WORDS_BONUS: f32 = 7.0;
 /// A section's first sentence is the one that answers its heading, though the reranker likes the others as much.
 const OPENING_BONUS: f32 = 1.0;

@@ -6,16 +6,20 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// These stand alone, before a comma or a stop.
-const ASIDES: &str = "(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening|day)|oh|ok|okay|well|say|yes|yeah|sure\
-    |(?:oh )?(?:that['’]?s (?:great|good|fine)|great|perfect)|thanks?(?: you)?(?: (?:so|very) much)?|got it|i see|makes sense\
+const ASIDES: &str = "(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening|day)|oh|ok|okay|well|say\
+    |yes|yeah|sure|(?:oh )?(?:that['’]?s (?:great|good|fine)|great|perfect)\
+    |thanks?(?: you)?(?: (?:so|very) much)?|got it|i see|makes sense\
     |sorry|excuse me|(?:next|one more|another|quick) question|hola|buenos d[ií]as|buenas(?: tardes| noches)?\
     |(?:muchas )?gracias|disculpe|perd[oó]n|bueno|oiga|s[ií]|perfecto|entiendo|de acuerdo|otra pregunta";
 /// These run on into the question.
 const OPENINGS: &str = "hi|hello|hola|please|por favor\
-    |(?:what )?(?:can|could|would) you (?:please |also )?(?:tell me|explain|help me)(?: please| something| more)?(?: about| with)?\
+    |(?:what )?(?:can|could|would) you (?:please |also )?(?:tell me|explain|help me)\
+    (?: please| something| more)?(?: about| with)?\
     |i(?: just)?(?: want| wanted| need| would like|['’]?d like) to (?:know|ask|find out|learn)(?: more)?(?: about)?\
-    |i have a question(?: about)?|i was wondering(?: about)?|tell me(?: more)?(?: about)?|i need (?:some )?help(?: with)?\
-    |(?:qu[eé] )?(?:me )?(?:puedes?|podr[ií]as?) (?:decir|explicar|ayudar)(?:me)?(?: algo| m[aá]s)?(?: sobre| con| a)?\
+    |i have a question(?: about)?|i was wondering(?: about)?|tell me(?: more)?(?: about)?\
+    |i need (?:some )?help(?: with)?\
+    |(?:qu[eé] )?(?:me )?(?:puedes?|podr[ií]as?) (?:decir|explicar|ayudar)(?:me)?\
+    (?: algo| m[aá]s)?(?: sobre| con| a)?\
     |(?:quiero|quisiera|necesito|me gustar[ií]a) saber(?: m[aá]s)?(?: sobre)?|tengo una pregunta(?: sobre)?\
     |necesito ayuda(?: con)?";
 

@@ -4,8 +4,8 @@
 pub const POINTERS: &str =
     "it its that this they them those these there one ones eso esto ello ese esa esos esas allí ahí";
 /// Terms that ask about something without naming it.
-const GENERIC: &str = "much mani long take cost price fee open close get pay paid need bring appli file charg free onlin hour time \
-    cuesta cuestan tarda dura abr pago pagar llevar traer";
+const GENERIC: &str = "much mani long take cost price fee open close get pay paid need bring appli file charg free \
+    onlin hour time cuesta cuestan tarda dura abr pago pagar llevar traer";
 
 /// Whether a word is in a list that is separated by spaces.
 pub fn is_in(list: &str, word: &str) -> bool {

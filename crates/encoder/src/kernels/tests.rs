@@ -78,12 +78,12 @@ proptest! {
         let width = HEADS * head_width;
         for kernels in backends(&[head_width]) {
             let mut output = vec![f32::NAN; queries.len()];
-            let attention = Attention { queries: &queries, keys: &keys, values: &values, sizes: &sizes, width, head_width };
-            kernels.attend(attention, &mut output);
+            let [queries, keys, values, sizes] = [&queries, &keys, &values, &sizes].map(Vec::as_slice);
+            kernels.attend(Attention { queries, keys, values, sizes, width, head_width }, &mut output);
             for (index, (query, output)) in queries.chunks(head_width).zip(output.chunks(head_width)).enumerate() {
                 let start = index % HEADS * head_width;
-                let weight = |(key, size): (&[f32], &f32)| size * (dot(query, &key[start..]) / (head_width as f32).sqrt()).exp();
-                let weights: Vec<f32> = keys.chunks(width).zip(&sizes).map(weight).collect();
+                let weight = |key: &[f32]| (dot(query, &key[start..]) / (head_width as f32).sqrt()).exp();
+                let weights: Vec<f32> = keys.chunks(width).zip(sizes).map(|(key, size)| size * weight(key)).collect();
                 for (column, value) in output.iter().enumerate() {
                     let column: Vec<f32> = values.chunks(width).map(|row| row[start + column]).collect();
                     prop_assert!((value - dot(&weights, &column) / weights.iter().sum::<f32>()).abs() < 0.02);
