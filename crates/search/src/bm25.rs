@@ -16,7 +16,8 @@ const OTHER_WORDING: f32 = 0.7;
 /// BM25 as a share of what a full match would score. A phrase that the namespace lacks is as rare as can be, so a
 /// question in a third language gains little from the few words that match by chance.
 pub(crate) fn scores(words: &Searcher, query: &Query) -> Result<Vec<(f32, DocAddress)>, Error> {
-    let weighed: Result<Vec<_>, _> = query.phrases().map(|phrase| clause(words, phrase)).collect();
+    let chunks: u32 = words.segment_readers().iter().map(|segment| segment.max_doc()).sum();
+    let weighed: Result<Vec<_>, _> = query.phrases().map(|phrase| clause(words, chunks, phrase)).collect();
     let (clauses, rarities): (Vec<_>, Vec<_>) = weighed?.into_iter().unzip();
     let (any, full_match) =
         (BooleanQuery::union(clauses.into_iter().flatten().collect()), rarities.iter().sum::<f32>());
@@ -26,8 +27,7 @@ pub(crate) fn scores(words: &Searcher, query: &Query) -> Result<Vec<(f32, DocAdd
 
 /// What finds a phrase, unless the namespace has nothing of it, and how rare it is there.
 /// A chunk scores for its best wording alone, and a rare sense for no more than the usual one.
-fn clause(words: &Searcher, phrase: &Phrase) -> Result<(Option<Box<dyn Clause>>, f32), Error> {
-    let chunks: u32 = words.segment_readers().iter().map(|segment| segment.max_doc()).sum();
+fn clause(words: &Searcher, chunks: u32, phrase: &Phrase) -> Result<(Option<Box<dyn Clause>>, f32), Error> {
     let mut wordings = Vec::new();
     for (at, wording) in phrase.wordings.iter().enumerate().filter(|(_, wording)| !wording.terms.is_empty()) {
         let (mut known, mut rarity) = (Vec::<Box<dyn Clause>>::new(), 0.0);

@@ -2,6 +2,7 @@
 //!
 //! Each line of `glossary/*.txt` is `phrase: wording, wording`, likeliest first. A language model wrote them.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -57,10 +58,8 @@ impl Glossary {
                 // "Fired" has an entry, which says nothing of "fire".
                 Form::EnglishStem => found.retain(|entry| phrase.len() > entry.phrase.len()),
                 // An ending that no noun has is a verb's.
-                Form::SpanishStem => {
-                    found.sort_by_key(|entry| (!entry.phrase.ends_with('r'), usize::MAX - shared(entry)))
-                }
-                _ => found.sort_by_key(|entry| usize::MAX - shared(entry)),
+                Form::SpanishStem => found.sort_by_key(|entry| (!entry.phrase.ends_with('r'), Reverse(shared(entry)))),
+                _ => found.sort_by_key(|entry| Reverse(shared(entry))),
             }
             let senses = if found.first()?.phrase == phrase { 1 } else { 2 };
             Some(found.iter().take(senses).flat_map(|entry| entry.wordings.split(", ")).collect())

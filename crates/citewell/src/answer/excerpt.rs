@@ -54,7 +54,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// The units around the one that scores best, with the place of the first. Only a procedure exceeds `room` bytes.
+    /// The units around the one that scores best, with the place of the first. They are widened within `room` bytes.
     pub fn answering(
         outline: &Outline<'_>,
         scores: &[Score],
@@ -186,7 +186,7 @@ fn grow(outline: &Outline<'_>, core: Range<usize>, scores: &[Score], room: usize
     let all = fitting.iter().fold(core.clone(), |all, units| all.start.min(units.start)..all.end.max(units.end));
     let total = odds(all);
     let worth = |units: &Range<usize>| {
-        let opens = units.start > 0 && outline.is_heading(units.start - 1);
+        let opens = outline.opens_section(units.start);
         let excess = outline.span(units).len().saturating_sub(SHORT_ENOUGH) as f32;
         odds(units.clone()) / total + if opens { OPENING_WORTH } else { 0.0 } - excess * CHARACTER_COST
     };

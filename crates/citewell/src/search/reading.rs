@@ -102,7 +102,7 @@ impl<'a> Shortlist<'a> {
     pub fn conclude(&self, passage_logit: f32, logits: &[f32]) -> Reading {
         let Self { passage, outline, .. } = self;
         let score = |(at, share): (usize, f32), logit: f32| {
-            let opens = at > 0 && outline.is_heading(at - 1) && !outline.is_row(at);
+            let opens = outline.opens_section(at) && !outline.is_row(at);
             logit + WORDS_BONUS * share + if opens { OPENING_BONUS } else { 0.0 }
         };
         // A sentence that was passed over can still be quoted beside a better one.

@@ -120,6 +120,11 @@ impl<'a> Outline<'a> {
         matches!(self.units[at].kind, Kind::Heading { .. })
     }
 
+    /// Whether the unit comes right after a heading.
+    pub fn opens_section(&self, at: usize) -> bool {
+        at > 0 && self.is_heading(at - 1)
+    }
+
     pub fn is_row(&self, at: usize) -> bool {
         matches!(self.units[at].kind, Kind::Row { .. })
     }
