@@ -9,8 +9,10 @@ mod dateline;
 mod document;
 mod file;
 pub mod html;
+mod outline;
 mod table;
 
 pub use chunk::{Chunk, chunk};
 pub use document::{ExtractError, Extracted, Part};
-pub use file::{Format, extract, limits};
+pub use file::{Format, delimited_rows, extract, limits};
+pub use outline::{ListMarker, Outline, Unit, UnitKind, sentences};

@@ -3,15 +3,14 @@
 //! Each chunk ends at the cleanest seam within its reach. A seam is weighed at most once for each grade of quality,
 //! so time is linear in the size of the text.
 
-mod blocks;
 mod seams;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use self::blocks::{Block, Kind};
 use self::seams::{Layout, Quality, fits};
+use crate::outline::blocks::{Block, BlockKind, blocks};
 use crate::{Extracted, Part};
 
 const MAX_CHARS: usize = 1000;
@@ -63,7 +62,7 @@ impl<'a> Chunker<'a> {
             self.path.clear();
         }
         let markdown = part.markdown.trim_end();
-        let blocks = blocks::blocks(markdown);
+        let blocks = blocks(markdown);
         let layout = Layout::new(markdown, &blocks);
         let mut start = blocks.first().map_or(markdown.len(), |block| block.range.start);
         while start < markdown.len() {
@@ -88,7 +87,7 @@ impl<'a> Chunker<'a> {
         let mut shared: Option<Vec<Heading>> = None;
         let mut headings = Vec::new();
         for block in blocks {
-            if let Kind::Heading { level } = block.kind {
+            if let BlockKind::Heading { level } = block.kind {
                 let heading = Heading { level, text: markdown[block.range.clone()][level..].trim_start() };
                 self.path.retain(|outer| outer.level < level);
                 self.path.push(heading);

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::MAX_CHARS;
-use super::blocks::{Block, Kind, is_list_item, lines};
+use crate::outline::blocks::{Block, BlockKind, lines};
+use crate::outline::{ListMarker, sentences};
 
 /// A list of up to this many characters leaves room in its chunk for a heading and a lead-in.
 const SHORT_LIST: usize = MAX_CHARS * 4 / 5;
@@ -52,17 +53,17 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(markdown: &str, blocks: &[Block]) -> Self {
         let mut layout = Self::default();
-        let last_body = blocks.iter().rposition(|block| !matches!(block.kind, Kind::Heading { .. }));
+        let last_body = blocks.iter().rposition(|block| !matches!(block.kind, BlockKind::Heading { .. }));
         for (index, block) in blocks.iter().enumerate() {
             let previous = index.checked_sub(1).map(|index| &blocks[index]);
             let caption = previous.filter(|previous| is_caption(previous));
             let quality = match (previous.map(|previous| previous.kind), block.kind) {
                 (None, _) => None,
-                (Some(Kind::Heading { .. }), Kind::Heading { .. }) => Some(Quality::AmongHeadings),
-                (Some(Kind::Heading { .. }), _) => None,
-                (_, Kind::Heading { .. }) => (Some(index) < last_body).then_some(Quality::Section),
-                (Some(Kind::Paragraph), Kind::List) => Some(Quality::AfterLeadIn),
-                (_, Kind::Table) if caption.is_some() => Some(Quality::AfterLeadIn),
+                (Some(BlockKind::Heading { .. }), BlockKind::Heading { .. }) => Some(Quality::AmongHeadings),
+                (Some(BlockKind::Heading { .. }), _) => None,
+                (_, BlockKind::Heading { .. }) => (Some(index) < last_body).then_some(Quality::Section),
+                (Some(BlockKind::Paragraph), BlockKind::List) => Some(Quality::AfterLeadIn),
+                (_, BlockKind::Table) if caption.is_some() => Some(Quality::AfterLeadIn),
                 _ if caption.is_some_and(|label| !markdown[label.range.clone()].ends_with(['.', '!', '。'])) => {
                     Some(Quality::AfterLeadIn)
                 }
@@ -70,8 +71,8 @@ impl Layout {
             };
             layout.seams.extend(quality.map(|quality| Seam { at: block.range.start, quality }));
             match block.kind {
-                Kind::Heading { .. } => {}
-                Kind::Table => layout.add_table(markdown, block, caption),
+                BlockKind::Heading { .. } => {}
+                BlockKind::Table => layout.add_table(markdown, block, caption),
                 _ => layout.add_lines(markdown, block),
             }
         }
@@ -79,12 +80,12 @@ impl Layout {
     }
 
     fn add_lines(&mut self, markdown: &str, block: &Block) {
-        let short_list = block.kind == Kind::List && fits(&markdown[block.range.clone()], SHORT_LIST);
+        let short_list = block.kind == BlockKind::List && fits(&markdown[block.range.clone()], SHORT_LIST);
         for (at, line) in lines(markdown, block.range.clone()).filter(|(_, line)| !line.is_empty()) {
             if at > block.range.start {
                 let quality = match block.kind {
-                    Kind::List if short_list => Quality::InShortList,
-                    Kind::List if is_list_item(line) => Quality::Item,
+                    BlockKind::List if short_list => Quality::InShortList,
+                    BlockKind::List if ListMarker::of(line).is_some() => Quality::Item,
                     _ => Quality::Line,
                 };
                 self.seams.push(Seam { at, quality });
@@ -96,8 +97,8 @@ impl Layout {
     }
 
     fn add_table(&mut self, markdown: &str, table: &Block, caption: Option<&Block>) {
-        let separator = lines(markdown, table.range.clone()).nth(1).filter(|(_, line)| is_separator(line));
-        let head_end = separator.map_or(table.range.start, |(at, line)| at + line.len());
+        let rule_end = table.table_header(markdown).map(|(_, rule_end)| rule_end);
+        let head_end = rule_end.unwrap_or(table.range.start);
         let head = caption.unwrap_or(table).range.start..head_end;
         let body = head_end..table.range.end;
         let rows = lines(markdown, body.clone()).filter(|(_, row)| !row.is_empty());
@@ -109,28 +110,14 @@ impl Layout {
                 self.add_sentences(at, row);
             }
         }
-        if separator.is_some() && fits(&markdown[head.clone()], MAX_CHARS) {
+        if rule_end.is_some() && fits(&markdown[head.clone()], MAX_CHARS) {
             self.tables.push(TableHead { head, body });
         }
     }
 
     fn add_sentences(&mut self, offset: usize, line: &str) {
-        for (at, mark) in line.match_indices(['.', '?', '!', '。', '？', '！']) {
-            let after = &line[at + mark.len()..];
-            let next = after.trim_start();
-            let ends_sentence = if mark.is_ascii() {
-                // A short word before the stop is a list number or an abbreviation: "12.", "St.", "a.m.".
-                let whole_word = line[..at].chars().rev().take(3).filter(|&c| c != ' ' && c != '.').count() == 3;
-                whole_word
-                    && next.len() < after.len()
-                    && !next.starts_with(|c: char| c.is_lowercase() || c.is_numeric())
-            } else {
-                true
-            };
-            if ends_sentence && !next.is_empty() {
-                self.seams.push(Seam { at: offset + line.len() - next.len(), quality: Quality::Sentence });
-            }
-        }
+        let starts = sentences(line).into_iter().skip(1).map(|sentence| offset + sentence.start);
+        self.seams.extend(starts.map(|at| Seam { at, quality: Quality::Sentence }));
     }
 }
 
@@ -140,9 +127,5 @@ pub(super) fn fits(text: &str, limit: usize) -> bool {
 }
 
 fn is_caption(block: &Block) -> bool {
-    block.kind == Kind::Paragraph && block.range.len() <= MAX_CAPTION
-}
-
-fn is_separator(line: &str) -> bool {
-    line.contains('-') && line.bytes().all(|byte| b"|-: ".contains(&byte))
+    block.kind == BlockKind::Paragraph && block.range.len() <= MAX_CAPTION
 }

@@ -12,10 +12,21 @@ const SAMPLE: usize = 200;
 
 /// `usual` is the delimiter that the file's name promises.
 pub(super) fn read(text: &str, usual: u8) -> Result<Extracted, ExtractError> {
-    let (delimiter, text) = declared_delimiter(text).unwrap_or_else(|| (likeliest_delimiter(text, usual), text));
+    let (delimiter, text) = delimiter_and_body(text, usual);
     let mut out = Writer::default();
     grid(text, delimiter)?.write(&mut out)?;
     Ok(untitled(out.finish(None)))
+}
+
+/// The cells of a CSV or TSV file as they were typed, in whatever encoding and with whatever delimiter it was saved.
+pub fn delimited_rows(bytes: &[u8]) -> Result<Vec<Vec<String>>, ExtractError> {
+    let text = super::text::decode(bytes, None)?;
+    let (delimiter, text) = delimiter_and_body(&text, b',');
+    Ok(records(text, delimiter).map(|record| record.iter().map(str::to_owned).collect()).collect())
+}
+
+fn delimiter_and_body(text: &str, usual: u8) -> (u8, &str) {
+    declared_delimiter(text).unwrap_or_else(|| (likeliest_delimiter(text, usual), text))
 }
 
 pub(super) fn grid(text: &str, delimiter: u8) -> Result<Grid, ExtractError> {

@@ -11,6 +11,7 @@ mod pdf;
 mod text;
 mod writer;
 
+pub use delimited::delimited_rows;
 pub use format::Format;
 
 use crate::{ExtractError, Extracted, Part, dateline, html};
