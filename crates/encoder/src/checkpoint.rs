@@ -14,12 +14,12 @@ use half::{bf16, f16};
 use positioned_io::ReadAt;
 use safetensors::{Dtype, tensor::Metadata};
 
-use crate::LoadError;
+use crate::{Learned, LoadError};
 
 /// A model with a head keeps its transformer's tensors under the name of its family.
 const PREFIXES: [&str; 3] = ["", "bert.", "roberta."];
 /// The file opens with the length of its header, as a `u64`.
-const HEADER_START: u64 = 8;
+pub const HEADER_START: u64 = 8;
 /// A header takes about 2 kB a layer.
 const MAX_HEADER_BYTES: u64 = 1 << 24;
 
@@ -28,6 +28,7 @@ pub struct Checkpoint {
     file: File,
     metadata: Metadata,
     data_start: u64,
+    learned: Option<Learned>,
 }
 
 /// Where a tensor lies in its checkpoint.
@@ -68,7 +69,17 @@ impl Checkpoint {
         if actual != expected {
             return Err(LoadError::damaged(&path, format!("it has {actual} bytes, not {expected}")));
         }
-        Ok(Self { path, file, metadata, data_start })
+        Ok(Self { path, file, metadata, data_start, learned: None })
+    }
+
+    /// The same model, with learned changes added to each tensor that is read whole.
+    pub fn with(self, learned: &Learned) -> Self {
+        Self { learned: Some(learned.clone()), ..self }
+    }
+
+    /// Whether learning has changed a tensor whose name starts so.
+    pub fn is_changed(&self, prefix: &str) -> bool {
+        self.learned.as_ref().is_some_and(|learned| learned.changes(prefix))
     }
 
     /// Finds a tensor and checks its shape.
@@ -101,7 +112,10 @@ impl Checkpoint {
 
     /// Reads the whole of a tensor.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, LoadError> {
-        let values = self.read(&self.locate(name, shape)?, 0..shape.iter().product())?;
+        let mut values = self.read(&self.locate(name, shape)?, 0..shape.iter().product())?;
+        if let Some(learned) = &self.learned {
+            learned.apply(name, shape, &mut values)?;
+        }
         // Unlike `all`, a fold has no early exit to keep it from being vectorised.
         if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
             Ok(values)

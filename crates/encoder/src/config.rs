@@ -21,7 +21,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError> {
 }
 
 /// The shape of a transformer, from `config.json`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Config {
     #[serde(rename = "model_type")]
     pub family: Family,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    Backend, LoadError,
+    Backend, Learned, LoadError,
     checkpoint::Checkpoint,
     config::{Config, Pooling},
     merging::Plan,
@@ -18,15 +18,19 @@ const MERGED: [f32; 6] = [0.0, 0.25, 0.25, 0.25, 0.5, 0.0];
 pub struct Embedder {
     pub(crate) tokenizer: Tokenizer,
     transformer: Transformer,
+    /// Trained to bring questions near the passages that answer them, whose vectors stay as they were stored.
+    for_questions: Transformer,
 }
 
 impl Embedder {
-    pub(crate) fn load(dir: &Path, backend: Backend) -> Result<Self, LoadError> {
+    pub(crate) fn load(dir: &Path, learned: Option<&Learned>, backend: Backend) -> Result<Self, LoadError> {
         let config = Config::load(dir)?;
         let pooling = Pooling::load(dir)?;
         let tokenizer = Tokenizer::load(dir, &config)?;
         let transformer = Transformer::load(Checkpoint::open(dir)?, config, pooling, backend)?;
-        Ok(Self { tokenizer, transformer })
+        let checkpoint = learned.into_iter().fold(Checkpoint::open(dir)?, Checkpoint::with);
+        let for_questions = transformer.variant(&checkpoint)?;
+        Ok(Self { tokenizer, transformer, for_questions })
     }
 
     /// The length of every vector.
@@ -40,17 +44,22 @@ impl Embedder {
     ///
     /// If `model.safetensors` can no longer be read.
     pub fn embed(&self, text: &str) -> Vec<f32> {
-        self.unit_vector(text, Plan::default())
+        self.unit_vector(&self.transformer, text, Plan::default())
+    }
+
+    /// The vector with which to look for passages. It is [`Embedder::embed`], unless the model was tuned for questions.
+    pub fn embed_question(&self, text: &str) -> Vec<f32> {
+        self.unit_vector(&self.for_questions, text, Plan::default())
     }
 
     /// Nearly [`Embedder::embed`], in two thirds of the time: tokens that have become alike are merged on the way.
     /// That was measured only for six layers with the first token pooled, so other models are run in full.
     pub fn embed_passage(&self, text: &str) -> Vec<f32> {
-        self.unit_vector(text, Plan { shares: &MERGED, kept: 1 })
+        self.unit_vector(&self.transformer, text, Plan { shares: &MERGED, kept: 1 })
     }
 
-    fn unit_vector(&self, text: &str, plan: Plan) -> Vec<f32> {
-        let mut vector = self.transformer.encode(&self.tokenizer.single(text), plan);
+    fn unit_vector(&self, transformer: &Transformer, text: &str, plan: Plan) -> Vec<f32> {
+        let mut vector = transformer.encode(&self.tokenizer.single(text), plan);
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
         vector

@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::{
     Backend, LoadError,
     checkpoint::Checkpoint,
-    config::{Config, Family, Pooling},
+    config::{Config, Pooling},
+    dense::Classifier,
     merging::Plan,
     tokenizer::Tokenizer,
     transformer::Transformer,
@@ -18,8 +19,7 @@ const MERGED: [f32; 12] = [0.0, 0.0, 0.0, 0.25, 0.0, 0.3, 0.0, 0.4, 0.0, 0.5, 0.
 pub struct Reranker {
     pub(crate) tokenizer: Tokenizer,
     transformer: Transformer,
-    hidden: Dense,
-    output: Dense,
+    classifier: Classifier,
 }
 
 impl Reranker {
@@ -27,14 +27,9 @@ impl Reranker {
         let config = Config::load(dir)?;
         let tokenizer = Tokenizer::load(dir, &config)?;
         let checkpoint = Checkpoint::open(dir)?;
-        let (hidden, output) = match config.family {
-            Family::Bert => ("pooler.dense", "classifier"),
-            Family::XlmRoberta => ("classifier.dense", "classifier.out_proj"),
-        };
-        let hidden = Dense::load(&checkpoint, hidden, config.width, config.width)?;
-        let output = Dense::load(&checkpoint, output, config.width, 1)?;
+        let classifier = Classifier::load(&checkpoint, &config)?;
         let transformer = Transformer::load(checkpoint, config, Pooling::First, backend)?;
-        Ok(Self { tokenizer, transformer, hidden, output })
+        Ok(Self { tokenizer, transformer, classifier })
     }
 
     /// The model's raw logit: higher is better. A pair past the model's limit loses the end of its longer side.
@@ -53,31 +48,11 @@ impl Reranker {
     }
 
     fn logit(&self, question: &str, passage: &str, plan: Plan) -> f32 {
-        let pooled = self.transformer.encode(&self.tokenizer.pair(question, passage), plan);
-        let hidden: Vec<f32> = self.hidden.apply(&pooled).map(f32::tanh).collect();
-        self.output.apply(&hidden).sum()
+        self.classifier.logit(&self.transformer.encode(&self.tokenizer.pair(question, passage), plan))
     }
 
     /// The ids of the tokens that [`Reranker::score`] reads.
     pub fn token_ids(&self, question: &str, passage: &str) -> Vec<u32> {
         self.tokenizer.pair(question, passage).iter().map(|token| token.id).collect()
-    }
-}
-
-/// A layer of the head. It sees one vector a call, so it can afford full precision.
-struct Dense {
-    weights: Vec<f32>,
-    biases: Vec<f32>,
-}
-
-impl Dense {
-    fn load(checkpoint: &Checkpoint, name: &str, inputs: usize, outputs: usize) -> Result<Self, LoadError> {
-        let (weights, biases) = checkpoint.weights_and_biases(name, &[outputs, inputs])?;
-        Ok(Self { weights, biases })
-    }
-
-    fn apply(&self, input: &[f32]) -> impl Iterator<Item = f32> {
-        let rows = self.weights.chunks_exact(input.len()).zip(&self.biases);
-        rows.map(move |(row, bias)| bias + row.iter().zip(input).map(|(weight, value)| weight * value).sum::<f32>())
     }
 }

@@ -9,7 +9,7 @@ mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use self::{buffer::Buffer, gelu::Gelu, quantize::Quantized};
+pub use self::{buffer::Buffer, gelu::Gelu, portable::multiply, quantize::Quantized};
 
 /// All backends can multiply by a matrix whose outputs are a multiple of this.
 pub const WIDEST_TILE: usize = 32;

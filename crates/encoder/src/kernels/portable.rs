@@ -85,6 +85,19 @@ impl Kernels for Portable {
     }
 }
 
+/// The product of two matrices in full precision, for work that is done once at load.
+pub fn multiply(left: &[f32], right: &[f32], [rows, depth, columns]: [usize; 3]) -> Vec<f32> {
+    let mut product = vec![0.0; rows * columns];
+    Portable.on_one_core(&mut || {
+        let left = GemmInputA::Unpacked(Matrix::from_data([rows, depth], left));
+        let right = GemmInputB::Unpacked(Matrix::from_data([depth, columns], right));
+        SCRATCH.with_borrow(|scratch| {
+            scratch.floats.gemm(&mut product, left, right, GemmOptions::default()).expect(SHAPES_AGREE);
+        });
+    });
+    product
+}
+
 struct PackedLinear {
     weights: PackedBMatrix<i8>,
     /// What the activations' zero point adds to each output's sum.

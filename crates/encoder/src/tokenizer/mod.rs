@@ -97,6 +97,11 @@ impl Tokenizer {
         self.single.fill([&self.first_ids(text, self.max_tokens - self.single.control_tokens())])
     }
 
+    /// Up to `limit` tokens of a text, without control tokens.
+    pub fn bare(&self, text: &str, limit: usize) -> impl Iterator<Item = Token> + use<> {
+        self.first_ids(text, limit).into_iter().map(|id| Token { id, type_id: 0 })
+    }
+
     /// The model's input for two texts. If they are too long, the longer gives way first. Where both
     /// are over the limit by themselves, their lengths are never found out, and the second counts as the longer.
     pub fn pair(&self, first: &str, second: &str) -> Vec<Token> {
