@@ -1,19 +1,20 @@
 //! What one process shares among its requests and jobs.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use citewell_crawl::{AddressRules, GuardedClient, Renderer};
-use citewell_store::{Location, Store};
+use citewell_store::{Access, Location, Store};
 use ipnet::IpNet;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 
-use crate::answer::{LanguageModel, StaffVectors};
+use crate::answer::LanguageModel;
 use crate::api::Gate;
 use crate::error::{Error, Result};
 use crate::metrics::Metrics;
-use crate::models::{Encoders, Pool};
+use crate::models::{Encoders, LocalModels, Pool};
 use crate::search::Indexes;
 
 /// Beyond this, a question would wait for seconds, and is refused at once instead.
@@ -39,8 +40,8 @@ pub struct App {
     pub indexes: Indexes,
     pub gate: Gate,
     pub metrics: Metrics,
-    pub staff_vectors: StaffVectors,
-    pub searches: Semaphore,
+    pub data_dir: PathBuf,
+    searches: Semaphore,
     /// Spare the workers from waiting for their next poll.
     pub jobs_changed: Notify,
     pub outbox_changed: Notify,
@@ -58,7 +59,7 @@ impl App {
             indexes: Indexes::new(location.data_dir.join("indexes")),
             gate: Gate::default(),
             metrics: Metrics::default(),
-            staff_vectors: StaffVectors::default(),
+            data_dir: location.data_dir.clone(),
             searches: Semaphore::new(SEARCHES_PER_CORE * pool.threads()),
             jobs_changed: Notify::new(),
             outbox_changed: Notify::new(),
@@ -74,6 +75,15 @@ impl App {
 
     pub fn encoders(&self) -> Result<Arc<Encoders>> {
         self.encoders.get().cloned().ok_or(Error::NotReady)
+    }
+
+    pub fn models<'a>(&'a self, access: &'a Access) -> Result<LocalModels<'a>> {
+        Ok(LocalModels { encoders: self.encoders()?, pool: &self.pool, account: &access.account })
+    }
+
+    /// The right to search, held for as long as the search takes.
+    pub fn place_to_search(&self) -> Result<SemaphorePermit<'_>> {
+        self.searches.try_acquire().map_err(|_| Error::Overloaded)
     }
 }
 

@@ -14,8 +14,5 @@ mod ingest;
 mod metrics;
 mod models;
 mod search;
-mod text;
 mod upkeep;
 mod webhooks;
-
-pub use answer::check::Checker;

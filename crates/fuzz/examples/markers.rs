@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use citewell::Checker;
+use citewell_answer::Checker;
 
 fn check(pieces: &[&str]) -> (String, usize) {
     let mut checker = Checker::new(&["Parking costs $5.".into(), "Call 555-0100 by May 4.".into()]);

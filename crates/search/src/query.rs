@@ -1,7 +1,5 @@
 //! A question as a row of phrases, each with the other ways in which a page might word it.
 
-use std::ops::Range;
-
 use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH};
 use crate::is_spanish;
 use crate::words::{split, terms};
@@ -10,9 +8,8 @@ use crate::words::{split, terms};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Query {
     text: String,
-    is_spanish: bool,
-    /// The distinct ones that carry meaning, each with its place in the text.
-    phrases: Vec<(Range<usize>, Phrase)>,
+    /// The distinct ones that carry meaning.
+    phrases: Vec<Phrase>,
 }
 
 /// A word of a question, or a few that the glossary has as one entry.
@@ -67,20 +64,20 @@ impl Query {
     pub fn new(text: &str) -> Self {
         let is_spanish = is_spanish(text);
         let glossary = if is_spanish { &SPANISH } else { &ENGLISH };
-        let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
-        let (words, mut phrases) = (split(text).collect::<Vec<_>>(), Vec::<(_, Phrase)>::new());
+        let words: Vec<&str> = split(text).collect();
+        let mut phrases = Vec::<Phrase>::new();
         let mut rest = &words[..];
-        while let Some(first) = rest.first() {
+        while !rest.is_empty() {
             let typed = |len: usize| rest[..len].join(" ").to_lowercase();
             let entry = |len: usize| Some((len, glossary.look_up(&typed(len))?));
             let (len, others) = (1..=LONGEST_PHRASE.min(rest.len())).rev().find_map(entry).unwrap_or((1, Vec::new()));
-            let (phrase, last) = (Phrase::new(&typed(len), others, is_spanish), rest[len - 1]);
-            if phrase.has_meaning() && phrases.iter().all(|(_, earlier)| earlier.terms() != phrase.terms()) {
-                phrases.push((start_of(first)..start_of(last) + last.len(), phrase));
+            let phrase = Phrase::new(&typed(len), others, is_spanish);
+            if phrase.has_meaning() && phrases.iter().all(|earlier| earlier.terms() != phrase.terms()) {
+                phrases.push(phrase);
             }
             rest = &rest[len..];
         }
-        Self { text: text.to_owned(), is_spanish, phrases }
+        Self { text: text.to_owned(), phrases }
     }
 
     /// The question as it was typed.
@@ -90,7 +87,7 @@ impl Query {
 
     /// The distinct phrases that carry meaning.
     pub fn phrases(&self) -> impl Iterator<Item = &Phrase> {
-        self.phrases.iter().map(|(_, phrase)| phrase)
+        self.phrases.iter()
     }
 
     /// The share of its phrases that a text has, in any wording.
@@ -99,20 +96,16 @@ impl Query {
         self.phrases().map(|phrase| phrase.share_in(&own)).sum::<f32>() / self.phrases.len().max(1) as f32
     }
 
-    /// The question with a text's own wordings, for a model that knows fewer synonyms than the glossary.
-    /// They take the place of English words, but follow a Spanish question, whose grammar they would spoil.
+    /// The question, followed in brackets by any other wordings of its phrases that a text has. The reader knows fewer
+    /// synonyms and translations than the glossary.
     pub fn worded_for(&self, text: &str) -> String {
         let own = terms(text);
-        let others = self.phrases.iter().filter_map(|(place, phrase)| {
-            Some((place.clone(), phrase.wordings[phrase.found_in(&own).filter(|at| *at > 0)?].text.as_str()))
+        let others = self.phrases.iter().filter_map(|phrase| {
+            let other = phrase.found_in(&own).filter(|at| *at > 0)?;
+            Some(phrase.wordings[other].text.as_str())
         });
-        let mut worded = self.text.clone();
-        if self.is_spanish {
-            worded.extend(others.flat_map(|(_, wording)| [" ", wording]));
-        } else {
-            others.rev().for_each(|(place, wording)| worded.replace_range(place, wording));
-        }
-        worded
+        let others = others.collect::<Vec<_>>().join(", ");
+        if others.is_empty() { self.text.clone() } else { format!("{} ({others})", self.text) }
     }
 }
 
@@ -127,8 +120,11 @@ mod tests {
     fn a_question_takes_on_only_the_wordings_that_a_text_has() {
         let text = "Interpreters are provided in small claims cases.";
         for (asked, worded) in [
-            ("Can't my lawyer be my translator?", "Can't my lawyer be my interpreter?"),
-            ("¿Hay traductor para reclamos menores?", "¿Hay traductor para reclamos menores? interpreter small claims"),
+            ("Can't my lawyer be my translator?", "Can't my lawyer be my translator? (interpreter)"),
+            (
+                "¿Hay traductor para reclamos menores?",
+                "¿Hay traductor para reclamos menores? (interpreter, small claims)",
+            ),
             ("Where do I park?", "Where do I park?"),
         ] {
             assert_eq!(Query::new(asked).worded_for(text), worded);
@@ -141,7 +137,7 @@ mod tests {
 
         #[test]
         fn any_question_has_its_own_words_and_survives_rewording(question in "(¿|İ|[a-z]{1,6}|fee|corte|\\PC| ){0,30}") {
-            prop_assert!(Query::new(&question).worded_for("cost court").len() >= question.len() / 4);
+            prop_assert!(Query::new(&question).worded_for("cost court").starts_with(&question));
             let query = Query::new(&question.to_lowercase());
             let mut typed = query.phrases().filter(|phrase| !phrase.wordings[0].terms.is_empty());
             prop_assert!(typed.all(|phrase| phrase.share_in(&terms(query.text())) == 1.0));

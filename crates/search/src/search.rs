@@ -23,6 +23,8 @@ pub struct Candidate {
     pub digest: i64,
     /// Higher is better.
     pub score: f32,
+    /// Its BM25 score alone, as a share of a full match.
+    pub words: f32,
 }
 
 /// The numbers, digests and vectors of one segment, by the library's document id.
@@ -73,7 +75,12 @@ impl Searcher {
             }
             for (id, score) in scores.into_iter().enumerate() {
                 if score >= floor && !segment.is_deleted(id as u32) {
-                    best.push(Candidate { number: columns.numbers[id], digest: columns.digests[id], score });
+                    best.push(Candidate {
+                        number: columns.numbers[id],
+                        digest: columns.digests[id],
+                        score,
+                        words: 0.0,
+                    });
                 }
                 if best.len() == 8 * DEPTH {
                     keep_best(&mut best);
@@ -82,6 +89,12 @@ impl Searcher {
             }
         }
         keep_best(&mut best);
+        for (share, address) in word_scores {
+            let number = self.columns[address.segment_ord as usize].numbers[address.doc_id as usize];
+            if let Some(candidate) = best.iter_mut().find(|candidate| candidate.number == number) {
+                candidate.words = share;
+            }
+        }
         Ok(best)
     }
 }

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
+use citewell_answer::{DISCLAIMER, FALLBACK, GREETING, StaffAnswer};
 use citewell_store::{Bot, DAY};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::language::{DISCLAIMER, FALLBACK, GREETING};
-use super::staff::StaffAnswer;
-use crate::fields::{Fields, Invalid, boolean, integer, list, name, string, text};
+use crate::fields::{Fields, Invalid, boolean, integer, list, name, object, string, text};
 
 /// How a bot answers, and where its widget may be used.
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
@@ -31,7 +30,7 @@ pub struct BotSettings {
     pub allowed_origins: Vec<String>,
     /// Never use the language model.
     pub quote_only: bool,
-    /// List the sources under the answer, for clients that do not show citations.
+    /// List the sources, or else the suggested pages, under the answer, for clients that do not show citations.
     pub list_sources: bool,
     /// Fixed replies that come before any search.
     pub staff_answers: Vec<StaffAnswer>,
@@ -83,7 +82,7 @@ impl BotSettings {
             allowed_origins: fields.or("allowed_origins", default.allowed_origins, list(0..=100, origin))?,
             quote_only: fields.or("quote_only", default.quote_only, boolean)?,
             list_sources: fields.or("list_sources", default.list_sources, boolean)?,
-            staff_answers: fields.or("staff_answers", default.staff_answers, list(0..=200, StaffAnswer::read))?,
+            staff_answers: fields.or("staff_answers", default.staff_answers, list(0..=200, staff_answer))?,
             keep_unanswered_days: fields.or("keep_unanswered_days", default.keep_unanswered_days, integer(0..=365))?,
             visitor_rpm: fields.or("visitor_rpm", default.visitor_rpm, integer(1..=10_000))?,
             daily_cap: fields.or("daily_cap", default.daily_cap, integer(1..=100_000_000))?,
@@ -93,6 +92,19 @@ impl BotSettings {
     pub fn retention(&self) -> Duration {
         DAY * self.keep_unanswered_days
     }
+}
+
+fn staff_answer(value: &Value) -> Result<StaffAnswer, Invalid> {
+    let moment = |value: &Value| {
+        let moment = string(value)?.parse().ok().filter(|moment| *moment >= jiff::Timestamp::UNIX_EPOCH);
+        moment.ok_or_else(|| Invalid::value("Input should be a time such as '2027-01-04T08:00:00Z'"))
+    };
+    let fields = object(value)?;
+    Ok(StaffAnswer {
+        questions: fields.required("questions", list(1..=20, text(1..=500)))?,
+        answer: fields.required("answer", text(1..=4000))?,
+        expires_at: fields.optional("expires_at", moment)?,
+    })
 }
 
 /// An origin as a browser sends it. People paste whole addresses, so a path is dropped.

@@ -1,42 +1,64 @@
-//! From a conversation to an answer: a staff answer, the site's own words, a model's checked words, or the fallback.
+//! Answering a conversation for a bot: the plan, the words of the site or of a language model, and the accounts.
 
 pub mod bot;
-pub mod check;
-mod choice;
-mod citation;
 mod conversation;
-mod excerpt;
-mod facts;
-mod language;
 mod llm;
 mod masking;
-mod numerals;
-mod quoted;
-mod staff;
+mod stream;
 mod written;
 
 use std::sync::Arc;
 
-use citewell_store::{Access, Bot, KeyId};
+use citewell_answer::{Citation, Explanation, Inquiry, Outcome, Plan, Suggestion, source_list};
+use citewell_store::{Access, Bot};
 use serde::Serialize;
-use tokio::sync::mpsc;
 
-pub use citation::Citation;
 pub use conversation::Conversation;
-pub use language::Language;
 pub use llm::LanguageModel;
-pub use staff::StaffVectors;
+pub use stream::{Answering, Piece};
 
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search;
+use crate::search::Namespaces;
 use bot::BotSettings;
+use stream::Draft;
 
 /// What a `model` names: a bot, or a bare namespace with a bot's default settings.
 pub struct Assistant {
     access: Access,
     settings: BotSettings,
     bot: Option<Bot>,
+}
+
+/// Tokens spent on an answer.
+#[derive(Clone, Copy, Debug, Default, Serialize, utoipa::ToSchema)]
+pub struct Usage {
+    pub prompt_tokens: usize,
+    pub completion_tokens: usize,
+    pub total_tokens: usize,
+}
+
+/// What a reply has beside its text.
+#[derive(Debug, Default, Serialize, utoipa::ToSchema)]
+pub struct Sources {
+    pub outcome: Outcome,
+    /// Empty if the answer is the fallback or a staff answer.
+    pub citations: Vec<Citation>,
+    /// Up to three pages that may help, best first. None of them is cited.
+    pub suggestions: Vec<Suggestion>,
+    /// Only if it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Answer {
+    pub content: String,
+    /// Whether it is more than the fallback.
+    pub answered: bool,
+    #[serde(flatten)]
+    pub sources: Sources,
+    pub usage: Usage,
 }
 
 impl Assistant {
@@ -54,133 +76,63 @@ impl Assistant {
     pub fn of(bot: Bot) -> Result<Self> {
         Ok(Self { access: Access::whole(&bot.account, "bot"), settings: BotSettings::of(&bot)?, bot: Some(bot) })
     }
-}
 
-/// Tokens spent on an answer.
-#[derive(Clone, Copy, Debug, Default, Serialize, utoipa::ToSchema)]
-pub struct Usage {
-    pub prompt_tokens: usize,
-    pub completion_tokens: usize,
-    pub total_tokens: usize,
-}
-
-/// An answer comes as pieces of text, then the whole. After an error, nothing more comes.
-pub enum Piece {
-    Text(String),
-    Whole(Answer),
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Answer {
-    pub content: String,
-    /// Whether it is more than the fallback.
-    pub answered: bool,
-    pub citations: Vec<Citation>,
-    pub usage: Usage,
-}
-
-/// An answer in the making. Dropping this cancels the work.
-pub struct Answering(mpsc::UnboundedReceiver<Result<Piece>>);
-
-impl Answering {
-    /// The tokens count toward the daily quota of `payer`, even if the answer is abandoned.
-    pub fn start(app: Arc<App>, assistant: Assistant, conversation: Conversation, payer: Option<KeyId>) -> Self {
-        let (pieces, receiver) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let mut draft = Draft { answer: Answer::default(), pieces: pieces.clone() };
-            let outcome = tokio::select! {
-                outcome = respond(&app, &assistant, &conversation, &mut draft) => Some(outcome),
-                () = pieces.closed() => None,
-            };
-            let usage = &mut draft.answer.usage;
-            usage.total_tokens = usage.prompt_tokens + usage.completion_tokens;
-            if let Some(key) = payer {
-                crate::api::charge(&app.store, &key, usage.total_tokens).await;
-            }
-            if let Some(Ok(())) = outcome {
-                count(&app, &assistant, &conversation, draft.answer.answered).await;
-            }
-            outcome.map(|outcome| pieces.send(outcome.map(|()| Piece::Whole(draft.answer))))
-        });
-        Self(receiver)
+    pub fn library<'a>(&'a self, app: &'a Arc<App>) -> Namespaces<'a> {
+        Namespaces { app, access: &self.access, names: &self.settings.namespaces }
     }
 
-    pub async fn next(&mut self) -> Result<Piece> {
-        self.0.recv().await.ok_or_else(|| anyhow::anyhow!("the answer broke off"))?
+    /// Decides what to say. Nothing is counted or charged.
+    pub async fn plan(&self, app: &Arc<App>, conversation: &Conversation) -> Result<Plan> {
+        let _place = app.place_to_search()?;
+        let inquiry = Inquiry {
+            question: conversation.question(),
+            earlier: &conversation.earlier_questions(),
+            staff_answers: &self.settings.staff_answers,
+            now: jiff::Timestamp::now(),
+        };
+        Plan::make(&self.library(app), &app.models(&self.access)?, inquiry).await
     }
 
-    pub async fn whole(mut self) -> Result<Answer> {
-        loop {
-            if let Piece::Whole(answer) = self.next().await? {
-                return Ok(answer);
-            }
+    async fn respond(&self, app: &Arc<App>, conversation: &Conversation, draft: &mut Draft) -> Result<()> {
+        let embedder = &app.encoders()?.embedder;
+        draft.answer.usage.prompt_tokens = embedder.count_tokens(conversation.question());
+        let plan = self.plan(app, conversation).await?;
+
+        let writer = app.config.language_model.as_ref().filter(|_| !self.settings.quote_only);
+        let mut citations = Vec::new();
+        if let Some(model) = writer.filter(|_| plan.outcome() == Outcome::Answered) {
+            citations = written::write(app, model, &self.settings, conversation, &plan.passages(), draft).await?;
         }
-    }
-}
-
-/// What has been said so far. It cannot be taken back.
-struct Draft {
-    answer: Answer,
-    pieces: mpsc::UnboundedSender<Result<Piece>>,
-}
-
-impl Draft {
-    fn say(&mut self, text: &str) {
-        if text.is_empty() {
-            return;
+        if citations.is_empty() {
+            let reply = plan.render(&self.library(app), &self.settings.fallback).await?;
+            draft.say(&reply.content);
+            citations = reply.citations;
         }
-        self.answer.content.push_str(text);
-        self.pieces.send(Ok(Piece::Text(text.to_owned()))).ok();
-    }
-}
-
-async fn respond(app: &Arc<App>, assistant: &Assistant, conversation: &Conversation, draft: &mut Draft) -> Result<()> {
-    let (settings, encoders) = (&assistant.settings, app.encoders()?);
-    let language = Language::of_question(conversation.question());
-    draft.answer.usage.prompt_tokens = encoders.embedder.count_tokens(conversation.question());
-
-    let staff = staff::find(app, &settings.staff_answers, conversation.question()).await?;
-    let (mut hits, mut questions) = (Vec::new(), conversation.interpretations().into_iter());
-    while hits.is_empty()
-        && !staff.as_ref().is_some_and(|staff| staff.is_sure)
-        && let Some(question) = questions.next()
-    {
-        let finalists = search::finalists(app, &assistant.access, &settings.namespaces, &question).await?;
-        hits = choice::answering(finalists, question.own(), language);
-    }
-    let staff = staff.filter(|_| !choice::is_clear(&hits));
-
-    draft.answer.answered = staff.is_some() || !hits.is_empty();
-    if let Some(staff) = staff {
-        draft.say(staff.reply);
-    } else if hits.is_empty() {
-        draft.say(language.translate(&settings.fallback));
-    } else {
-        if let Some(model) = app.config.language_model.as_ref().filter(|_| !settings.quote_only) {
-            written::write(app, model, settings, conversation, &hits, draft).await?;
+        let suggestions = plan.suggestions(&citations);
+        if self.settings.list_sources {
+            draft.say(&source_list(&citations, &suggestions, plan.language));
         }
-        if draft.answer.citations.is_empty() {
-            quoted::write(app, &hits, language, draft).await?;
-        }
-    }
-    if settings.list_sources && !draft.answer.citations.is_empty() {
-        draft.say(&citation::source_list(&draft.answer.citations, language));
-    }
-    let usage = &mut draft.answer.usage;
-    if usage.completion_tokens == 0 {
-        usage.completion_tokens = encoders.embedder.count_tokens(&draft.answer.content);
-    }
-    Ok(())
-}
 
-/// Counts the question. Its text is kept only if it went unanswered and its bot has opted in.
-async fn count(app: &App, assistant: &Assistant, conversation: &Conversation, answered: bool) {
-    let outcome = if answered { "answered" } else { "unanswered" };
-    app.metrics.questions.get_or_create(&[("outcome", outcome.into())]).inc();
-    let Some(bot) = &assistant.bot else { return };
-    let retention = assistant.settings.retention();
-    let kept = (!answered && !retention.is_zero()).then(|| masking::mask(conversation.question()));
-    if let Err(error) = app.store.count_question(bot, answered, kept.as_deref().map(|text| (text, retention))).await {
-        tracing::warn!(%error, "a question was not counted");
+        let answer = &mut draft.answer;
+        let explanation = conversation.wants_explanation.then(|| plan.explain());
+        answer.answered = plan.outcome().is_answer();
+        answer.sources = Sources { outcome: plan.outcome(), citations, suggestions, explanation };
+        if answer.usage.completion_tokens == 0 {
+            answer.usage.completion_tokens = embedder.count_tokens(&answer.content);
+        }
+        Ok(())
+    }
+
+    /// Counts the question. Its text is kept only if it went unanswered and its bot has opted in.
+    async fn count(&self, app: &App, conversation: &Conversation, answered: bool) {
+        let outcome = if answered { "answered" } else { "unanswered" };
+        app.metrics.questions.get_or_create(&[("outcome", outcome.into())]).inc();
+        let Some(bot) = &self.bot else { return };
+        let retention = self.settings.retention();
+        let kept = (!answered && !retention.is_zero()).then(|| masking::mask(conversation.question()));
+        if let Err(error) = app.store.count_question(bot, answered, kept.as_deref().map(|text| (text, retention))).await
+        {
+            tracing::warn!(%error, "a question was not counted");
+        }
     }
 }

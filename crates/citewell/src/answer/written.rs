@@ -2,17 +2,14 @@
 
 use std::pin::pin;
 
+use citewell_answer::{Checker, Citation, Judged, Language, in_context};
 use futures::TryStreamExt;
 use serde_json::{Value, json};
 
 use super::bot::BotSettings;
-use super::check::Checker;
-use super::excerpt::Excerpt;
-use super::{Citation, Conversation, Draft, Language, LanguageModel};
+use super::{Conversation, Draft, LanguageModel};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::search::{Finalist, Hit};
-use crate::text::{Outline, in_context};
 
 const MAX_TURNS: usize = 6;
 /// A model that is still writing here has lost its way.
@@ -42,19 +39,20 @@ fn messages(settings: &BotSettings, conversation: &Conversation, passages: &[Str
     vec![json!({ "role": "system", "content": system }), json!({ "role": "user", "content": prompt })]
 }
 
-/// Leaves the draft empty if the model says nothing that is both cited and supported.
+/// Gives the citations. There are none, and the draft stays empty, if the model says nothing both cited and supported.
 pub(super) async fn write(
     app: &App,
     model: &LanguageModel,
     settings: &BotSettings,
     conversation: &Conversation,
-    hits: &[Finalist],
+    judged: &[&Judged],
     draft: &mut Draft,
-) -> Result<()> {
+) -> Result<Vec<Citation>> {
     let _place = model.place()?;
-    let passages: Vec<_> = hits
+    let passages: Vec<_> = judged
         .iter()
-        .map(|Finalist { hit: Hit { passage, .. }, .. }| {
+        .map(|judged| {
+            let passage = &judged.candidate.passage;
             Language::English.dateline(passage) + &in_context(passage.title.as_deref(), &passage.heading, &passage.text)
         })
         .collect();
@@ -84,10 +82,8 @@ pub(super) async fn write(
     }
     app.metrics.withheld.inc_by(checker.withheld());
 
-    let citations = checker.cited().iter().zip(1..).map(|((place, sentences), index)| {
-        let passage = &hits[*place].hit.passage;
-        Citation::new(index, passage, &Excerpt::supporting(&Outline::new(&passage.text), sentences).quote)
-    });
-    draft.answer.citations = citations.collect();
-    Ok(())
+    let cited = checker.cited().iter().zip(1..);
+    Ok(cited
+        .map(|((place, sentences), index)| Citation::supporting(index, &judged[*place].candidate.passage, sentences))
+        .collect())
 }

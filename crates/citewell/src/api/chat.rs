@@ -6,7 +6,8 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use citewell_store::Timestamp;
+use citewell_answer::Language;
+use citewell_store::{Scope, Timestamp};
 use futures::stream::{self, StreamExt};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,7 +17,7 @@ use utoipa_axum::routes;
 use super::extract::{Params, Posted};
 use super::gate::{Asker, Visitor};
 use super::{ApiError, Reply, Routes, Shared};
-use crate::answer::{Answer, Answering, Assistant, Citation, Conversation, Language, Piece, Usage};
+use crate::answer::{Answer, Answering, Assistant, Conversation, Piece, Sources, Usage};
 use crate::error::Error;
 use crate::fields::{boolean, object, string};
 
@@ -36,6 +37,8 @@ struct ChatRequest {
     /// With `include_usage`, a stream ends with a chunk that has the token counts.
     #[schema(value_type = Option<Object>, rename = "stream_options")]
     include_usage: Option<bool>,
+    /// Adds an `explanation` to the reply. The key needs the `ingest` scope too.
+    explain: Option<bool>,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -53,14 +56,14 @@ struct ChatCompletion {
     /// One choice, whose `message` has the answer as `content`, and a `url_citation` in `annotations` for each marker.
     #[schema(value_type = Vec<Object>)]
     choices: [Value; 1],
-    /// Empty if the answer is the fallback or a staff answer.
-    citations: Vec<Citation>,
+    #[serde(flatten)]
+    sources: Sources,
     usage: Usage,
 }
 
 /// The citations in the form that OpenAI's clients know, which counts characters.
 fn annotations(answer: &Answer) -> Vec<Value> {
-    let linked = answer.citations.iter().filter_map(|citation| Some((citation, citation.link.as_ref()?)));
+    let linked = answer.sources.citations.iter().filter_map(|citation| Some((citation, citation.link.as_ref()?)));
     let each_use = linked.flat_map(|(citation, url)| {
         let (marker, title) = (citation.marker(), citation.title.as_ref().unwrap_or(&citation.source_filename));
         let starts: Vec<_> = answer.content.match_indices(&marker).map(|(at, _)| answer.content[..at].chars().count()).collect();
@@ -73,20 +76,30 @@ fn annotations(answer: &Answer) -> Vec<Value> {
 
 /// Ask a question
 ///
-/// With `stream`, the reply is server-sent events, and `citations` is on the chunk that has `finish_reason`.
+/// With `stream`, the reply is server-sent events, and `outcome`, `citations` and `suggestions` are on the chunk that has `finish_reason`.
 #[utoipa::path(post, path = "/v1/chat/completions", tag = "Search and chat", request_body = ChatRequest,
     responses((status = OK, content((ChatCompletion = "application/json"), ("text/event-stream")))))]
 async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>) -> Result<Response, ApiError> {
-    let ChatRequest { model, mut messages, stream, include_usage } = ChatRequest {
+    let ChatRequest { model, mut messages, stream, include_usage, explain } = ChatRequest {
         model: fields.required("model", string)?,
         messages: Conversation::read(&fields)?,
         stream: fields.optional("stream", boolean)?,
         include_usage: fields
             .optional("stream_options", |options| object(options)?.optional("include_usage", boolean))?
             .flatten(),
+        explain: fields.optional("explain", boolean)?,
     };
+    messages.wants_explanation = explain == Some(true);
     let (assistant, payer) = match asker {
-        Asker::Key(caller) => (Assistant::named(&app, &caller.access, &model).await?, caller.payer()),
+        Asker::Key(caller) => {
+            if messages.wants_explanation {
+                caller.require(Scope::Ingest)?;
+            }
+            (Assistant::named(&app, &caller.access, &model).await?, caller.payer())
+        }
+        Asker::Visitor(_) if messages.wants_explanation => {
+            return Err(ApiError::forbidden("A publishable key cannot ask for an explanation."));
+        }
         Asker::Visitor(visitor) if visitor.bot.id == model => {
             messages.instructions.clear();
             (Assistant::of(visitor.bot)?, None)
@@ -102,7 +115,7 @@ async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>)
         let message = json!({ "role": "assistant", "content": answer.content, "refusal": null, "annotations": annotations(&answer) });
         let choices = [json!({ "index": 0, "message": message, "logprobs": null, "finish_reason": "stop" })];
         return Ok(
-            Json(ChatCompletion { heading, choices, citations: answer.citations, usage: answer.usage }).into_response()
+            Json(ChatCompletion { heading, choices, sources: answer.sources, usage: answer.usage }).into_response()
         );
     }
     // Until the first piece, a refusal can still be a status of its own. The model's failure is an event either way.
@@ -153,7 +166,10 @@ impl Chunks {
                     self.delta(json!({ "annotations": annotations(&answer) }), Some("stop")),
                     self.with_choices(json!([])),
                 );
-                (last["citations"], usage["usage"]) = (json!(answer.citations), json!(answer.usage));
+                if let (Value::Object(last), Value::Object(sources)) = (&mut last, json!(answer.sources)) {
+                    last.extend(sources);
+                }
+                usage["usage"] = json!(answer.usage);
                 [last]
                     .into_iter()
                     .chain(self.include_usage.then_some(usage))

@@ -105,7 +105,8 @@ impl Tools {
             .await
     }
 
-    /// Answers a question from a bot's or a namespace's documents, with citations, or says that it does not know.
+    /// Answers a question from a bot's or a namespace's documents, with citations, or says that it does not know
+    /// and suggests the nearest pages.
     #[tool(annotations(read_only_hint = true))]
     async fn ask(&self, Extension(parts): Extension<Parts>, Parameters(request): Parameters<Ask>) -> CallToolResult {
         call(&parts, async |caller| {

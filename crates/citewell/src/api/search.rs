@@ -53,15 +53,15 @@ pub struct SearchHit {
     page: Option<i64>,
     /// The chunk, with whole sentences of its neighbours up to 1,200 characters.
     text: String,
-    /// Higher is better. Scores with and without `rerank` cannot be compared.
+    /// The probability that it answers, or 0 past the passages that were read. Without `rerank`, the index's score.
     score: f32,
 }
 
 impl From<Hit> for SearchHit {
     fn from(Hit { passage, score, .. }: Hit) -> Self {
         Self {
-            chunk_id: passage.id(),
-            document_id: passage.document_id.to_string(),
+            chunk_id: format!("{}:{}", passage.document_id, passage.position),
+            document_id: passage.document_id,
             source_filename: passage.filename,
             source_url: passage.source_url,
             title: passage.title,

@@ -115,7 +115,7 @@ impl Crawl {
             };
             bail!("{}{advice}", fault.message);
         }
-        app.set_encoders(self.models.load().await?);
+        app.set_encoders(self.models.load(&app.data_dir).await?);
         let runner = Runner::new(app.clone(), global, &request.namespace, request.max_pages.into()).await?;
         let job = app.store.submit(&runner.access, &NewJob { reserved: true, ..request.job()? }).await?.job;
         let job = runner.run(job, 0).await?;

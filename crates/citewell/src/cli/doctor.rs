@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Exit;
 use super::options::{Global, LlmOptions};
-use crate::models::{Encoders, ModelOptions};
+use crate::models::{ModelOptions, NO_FIT};
 
 #[derive(clap::Args)]
 pub struct Doctor {
@@ -68,12 +68,12 @@ fn ask_program(program: Option<std::path::PathBuf>, argument: &str) -> Result<Op
 }
 
 impl Doctor {
-    async fn models(&self, store: Option<&Store>) -> Result<Option<String>> {
+    async fn models(&self, global: &Global, store: Option<&Store>) -> Result<Option<String>> {
         let [embedder, reranker] = self.models.models();
         if self.models.model_dir.is_none() && (embedder.find().is_none() || reranker.find().is_none()) {
             return Ok(None);
         }
-        let encoders = Encoders::load(&embedder.fetch().await?, &reranker.fetch().await?)?;
+        let encoders = self.models.load(&global.location()?.data_dir).await?;
         if let Some(store) = store {
             store
                 .all_namespaces()
@@ -81,7 +81,8 @@ impl Doctor {
                 .iter()
                 .try_for_each(|namespace| namespace.check_embedder(&encoders.embedder_id))?;
         }
-        Ok(Some(format!("{} and {}", embedder.name, reranker.name)))
+        let caveat = if encoders.is_fitted { String::new() } else { format!(", but {NO_FIT}") };
+        Ok(Some(format!("{} and {}{caveat}", embedder.name, reranker.name)))
     }
 
     async fn language_model(&self) -> Result<Option<String>> {
@@ -115,7 +116,7 @@ impl Doctor {
         findings.extend([
             finding(
                 "models",
-                self.models(store.as_ref()).await,
+                self.models(global, store.as_ref()).await,
                 "`citewell download` fetches them, as does the first `citewell serve`.",
             ),
             finding(

@@ -5,6 +5,7 @@ mod ask;
 mod crawl;
 mod data;
 mod doctor;
+mod eval;
 mod extract;
 mod keys;
 mod manage;
@@ -55,6 +56,8 @@ enum Command {
     Add(add::Add),
     /// Answer a question, with its sources
     Ask(ask::Ask),
+    /// Score the answers to a spreadsheet of your own questions
+    Eval(eval::Eval),
     /// Print the text that would be indexed from files
     Extract {
         #[arg(required = true, value_name = "FILE")]
@@ -144,6 +147,7 @@ async fn run(command: Command, global: &Global) -> Result<Exit> {
         Command::Crawl(crawl) => crawl.run(global).await,
         Command::Add(add) => add.run(global).await,
         Command::Ask(ask) => ask.run(global).await,
+        Command::Eval(eval) => eval.run(global).await,
         Command::Extract { files } => extract::run(global, &files).await,
         Command::Keys(keys) => keys.run(global).await,
         Command::Manage(manage) => manage.run(global).await,

@@ -78,7 +78,7 @@ impl Global {
 
     pub async fn app_with_models(&self, config: Config, models: &ModelOptions) -> Result<Arc<App>> {
         let app = self.app(config).await?;
-        app.set_encoders(models.load().await?);
+        app.set_encoders(models.load(&app.data_dir).await?);
         Ok(app)
     }
 }

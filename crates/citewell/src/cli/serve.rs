@@ -78,7 +78,7 @@ impl Serve {
         // Already listening, so that health checks pass during a first download.
         let mut draining = JoinSet::new();
         draining.spawn(api::listener::serve(listener, api::router(app.clone()), stop.clone()));
-        let Some(encoders) = stop.run_until_cancelled(self.models.load()).await.transpose()? else {
+        let Some(encoders) = stop.run_until_cancelled(self.models.load(&app.data_dir)).await.transpose()? else {
             return Ok(Exit::Done);
         };
         app.store

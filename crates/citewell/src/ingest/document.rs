@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use citewell_answer::in_context;
 use citewell_extract::{Chunk, ExtractError, Extracted};
 use citewell_search::Vector;
 use citewell_store::{Document, DocumentId, Indexed, JobKind, Lease, NamespaceId, NewChunk};
@@ -13,7 +14,6 @@ use super::{INTERNAL_ERROR, UNREADABLE};
 use crate::app::App;
 use crate::error::Result;
 use crate::models::Priority;
-use crate::text::in_context;
 
 /// Enough that the pool stays busy while one document is being read and another written.
 pub(super) const DOCUMENTS_AT_ONCE: usize = 3;

@@ -182,7 +182,7 @@ fn cache() -> Result<PathBuf> {
 }
 
 /// A file beside `path` that vanishes unless it is given that name.
-fn draft_for(path: &Path) -> Result<tempfile::NamedTempFile> {
+pub(super) fn draft_for(path: &Path) -> Result<tempfile::NamedTempFile> {
     use std::os::unix::fs::PermissionsExt;
     let folder = path.parent().context("a model's file has a folder")?;
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use citewell_store::Passage;
+use citewell_answer::{Passage, seam};
+use citewell_extract::Outline;
 
-use super::Hit;
-use crate::app::App;
+use super::{Hit, Namespaces};
 use crate::error::Result;
-use crate::text::{Outline, run_together, seam};
 
 const WIDTH: usize = 1200;
 
@@ -27,11 +26,11 @@ fn part(neighbour: &str, room: usize, is_before: bool) -> &str {
 }
 
 /// Widens the first `limit` hits. One that an earlier hit already shows whole moves to the end.
-pub(super) async fn widen(app: &App, hits: Vec<Hit>, limit: usize) -> Result<Vec<Hit>> {
-    let Some(namespace) = hits.first().map(|hit| hit.namespace.clone()) else { return Ok(hits) };
+pub(super) async fn widen(library: &Namespaces<'_>, hits: Vec<Hit>, limit: usize) -> Result<Vec<Hit>> {
+    let Some(namespace) = hits.first().map(|hit| hit.passage.namespace.clone().into()) else { return Ok(hits) };
     let ranking: Vec<i64> = hits.iter().map(|hit| hit.passage.number).collect();
     let numbers: Vec<i64> = ranking.iter().flat_map(|number| [number + 1, number - 1]).collect();
-    let neighbours = app.store.passages(&namespace, &numbers).await?;
+    let neighbours = library.numbered(&namespace, &numbers).await?;
 
     let (mut widened, mut covered, mut shown) = (Vec::new(), Vec::new(), HashSet::new());
     for mut hit in hits {
@@ -40,9 +39,8 @@ pub(super) async fn widen(app: &App, hits: Vec<Hit>, limit: usize) -> Result<Vec
             covered.push(hit);
             continue;
         }
-        let adjoins = |other: &&Passage| {
-            other.number.abs_diff(own.number) == 1 && run_together(own, other) && other.page == own.page
-        };
+        let adjoins =
+            |other: &&Passage| other.number.abs_diff(own.number) == 1 && own.runs_with(other) && other.page == own.page;
         let mut sides: Vec<_> =
             neighbours.iter().filter(adjoins).filter(|other| !shown.contains(&other.number)).collect();
         sides.sort_by_key(|other| {

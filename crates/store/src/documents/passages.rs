@@ -59,10 +59,16 @@ impl Store {
         self.db.read().await?.all(passages_of(namespace).and_in("c.number", numbers)).await
     }
 
-    /// Up to `limit` other chunks that repeat this one, newest first.
-    pub async fn repeats(&self, namespace: &NamespaceId, of: &Passage, limit: usize) -> Result<Vec<Passage>> {
-        let order = format!(" AND c.number <> {} ORDER BY c.number DESC LIMIT {limit}", of.number);
-        self.db.read().await?.all(passages_of(namespace).and_eq("c.digest", Some(of.digest)).push(&order)).await
+    /// Up to `limit` chunks with this digest, other than the one numbered `except`, newest first.
+    pub async fn repeats(
+        &self,
+        namespace: &NamespaceId,
+        digest: i64,
+        except: i64,
+        limit: usize,
+    ) -> Result<Vec<Passage>> {
+        let order = format!(" AND c.number <> {except} ORDER BY c.number DESC LIMIT {limit}");
+        self.db.read().await?.all(passages_of(namespace).and_eq("c.digest", Some(digest)).push(&order)).await
     }
 
     /// This chunk or, if it is from a news item and a standing page says the same, that page's.

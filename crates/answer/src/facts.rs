@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::numerals::with_digits;
+use crate::numerals::with_digits;
 
 const MONTHS: [&str; 12] = [
     "january enero jan",

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use std::mem::take;
 use std::sync::LazyLock;
 
+use citewell_extract::sentences;
 use regex::{Captures, Regex};
 
-use super::facts::{self, Fact};
-use crate::text::sentences;
+use crate::facts::{self, Fact};
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" ?\[(\d[\d, ]*)\]").expect("a valid pattern"));
 static ITEM: LazyLock<Regex> = LazyLock::new(|| {

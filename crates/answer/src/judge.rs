@@ -1,0 +1,69 @@
+//! Reading candidates, and ranking them by the probability that they answer.
+
+use crate::{Candidate, Features, Models, Pair, Piece, Question, Reading};
+
+/// How many candidates are read. Reading is nearly all of an answer's cost.
+pub const DEPTH: usize = 16;
+/// A model that judges only whole passages reads so many units in a second pass, best passage first.
+const UNITS_READ_ALONE: usize = 40;
+
+/// A candidate that was read.
+#[derive(Clone, Debug)]
+pub struct Judged {
+    /// What the index found.
+    pub candidate: Candidate,
+    /// What the reader made of it.
+    pub reading: Reading,
+    /// What the decision went by.
+    pub features: Features,
+    /// That it answers.
+    pub probability: f32,
+}
+
+/// Reads the candidates, and gives them likeliest first.
+pub async fn judge<M: Models>(
+    models: &M,
+    question: &Question,
+    candidates: Vec<Candidate>,
+) -> Result<Vec<Judged>, M::Error> {
+    let pairs: Vec<Pair> = candidates.iter().map(|candidate| question.pair(&candidate.passage)).collect();
+    let mut readings = models.read(pairs.clone()).await?;
+    if readings.iter().all(|reading| reading.units.is_empty()) {
+        read_units_alone(models, &pairs, &mut readings).await?;
+    }
+    let read: Vec<(Candidate, Reading)> = candidates.into_iter().zip(readings).collect();
+    let features = Features::of_all(question, &read);
+    let mut judged = Vec::new();
+    for ((candidate, reading), features) in read.into_iter().zip(features) {
+        judged.push(Judged { candidate, reading, features, probability: models.fit().probability(&features) });
+    }
+    judged.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    Ok(judged)
+}
+
+/// Gives the leading passages' units to the model as passages of their own, each under its context.
+async fn read_units_alone<M: Models>(models: &M, pairs: &[Pair], readings: &mut [Reading]) -> Result<(), M::Error> {
+    let mut order: Vec<usize> = (0..pairs.len()).collect();
+    order.sort_by(|a, b| readings[*b].passage.total_cmp(&readings[*a].passage));
+    let mut places = Vec::new();
+    let mut singles = Vec::new();
+    for passage in order {
+        if singles.len() >= UNITS_READ_ALONE {
+            break;
+        }
+        let mut context: Option<&Piece> = None;
+        for piece in &pairs[passage].pieces {
+            let Some(unit) = piece.unit else {
+                context = Some(piece);
+                continue;
+            };
+            let pieces = context.into_iter().chain([piece]).cloned().collect();
+            singles.push(Pair { question: pairs[passage].question.clone(), pieces });
+            places.push((passage, unit));
+        }
+    }
+    for ((passage, unit), reading) in places.into_iter().zip(models.read(singles).await?) {
+        readings[passage].units.push((unit, reading.passage));
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! The models of this process, as answering sees them: batches on the thread pool, with their results remembered.
+
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex};
+
+use citewell_answer::{Fit, Pair, Reading};
+use citewell_encoder::{Judge, Piece};
+use lru::LruCache;
+
+use super::{Encoders, Pool, Priority};
+use crate::app::lock;
+use crate::error::{Error, Result};
+
+/// Those of 500 questions, in about 1 MB.
+const READINGS_KEPT: usize = 500 * citewell_answer::DEPTH;
+/// The most examples that one bot's staff answers can have, and room for questions beside them.
+const VECTORS_KEPT: usize = 5000;
+
+/// The latest results of a function, by a hash of its input.
+///
+/// A result depends on nothing but that input, so no change to a namespace or a bot can make it stale, and no text is kept.
+struct Memo<T> {
+    /// Two secret keys give 128 bits, which nobody can make collide.
+    hashers: [RandomState; 2],
+    results: Mutex<LruCache<[u64; 2], T>>,
+}
+
+impl<T: Clone + Send + 'static> Memo<T> {
+    fn new(capacity: usize) -> Self {
+        let mut results = LruCache::unbounded();
+        results.resize(NonZeroUsize::new(capacity).expect("a memo has room"));
+        Self { hashers: Default::default(), results: Mutex::new(results) }
+    }
+
+    /// The result for each input. Accounts share none, or a quick reply would tell one what another has asked.
+    async fn map<I: Hash + Send + 'static>(
+        &self,
+        pool: &Pool,
+        account: &str,
+        inputs: Vec<I>,
+        work: impl Fn(I) -> T + Send + Sync + 'static,
+    ) -> Result<Vec<T>> {
+        let key = |input: &I| self.hashers.each_ref().map(|hasher| hasher.hash_one((account, input)));
+        let keys: Vec<[u64; 2]> = inputs.iter().map(key).collect();
+        let known: Vec<Option<T>> = keys.iter().map(|key| lock(&self.results).get(key).cloned()).collect();
+        let missing = inputs.into_iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(input, _)| input);
+        let mut computed = pool.map(Priority::Question, missing.collect(), work).await?.into_iter();
+
+        let mut results = Vec::new();
+        for (key, known) in keys.into_iter().zip(known) {
+            let result = known.or_else(|| computed.next()).expect("each missing result was computed");
+            lock(&self.results).put(key, result.clone());
+            results.push(result);
+        }
+        Ok(results)
+    }
+}
+
+pub struct Memos {
+    vectors: Memo<Arc<[f32]>>,
+    readings: Memo<Reading>,
+}
+
+impl Default for Memos {
+    fn default() -> Self {
+        Self { vectors: Memo::new(VECTORS_KEPT), readings: Memo::new(READINGS_KEPT) }
+    }
+}
+
+/// The models, at work for one account.
+pub struct LocalModels<'a> {
+    pub encoders: Arc<Encoders>,
+    pub pool: &'a Pool,
+    pub account: &'a str,
+}
+
+impl citewell_answer::Models for LocalModels<'_> {
+    type Error = Error;
+
+    async fn embed(&self, questions: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
+        let encoders = self.encoders.clone();
+        let embed = move |question: String| encoders.embedder.embed_question(&question).into();
+        self.encoders.memos.vectors.map(self.pool, self.account, questions, embed).await
+    }
+
+    async fn read(&self, pairs: Vec<Pair>) -> Result<Vec<Reading>> {
+        let encoders = self.encoders.clone();
+        self.encoders.memos.readings.map(self.pool, self.account, pairs, move |pair| read(&encoders.judge, &pair)).await
+    }
+
+    fn fit(&self) -> &Fit {
+        &self.encoders.fit
+    }
+}
+
+fn read(judge: &Judge, Pair { question, pieces }: &Pair) -> Reading {
+    match judge {
+        Judge::Reader(reader) => {
+            let input: Vec<_> =
+                pieces.iter().map(|piece| Piece { text: &piece.text, is_unit: piece.unit.is_some() }).collect();
+            let logits = reader.read(question, &input);
+            let places = pieces.iter().filter_map(|piece| piece.unit);
+            Reading { passage: logits.passage, units: places.zip(logits.units).collect() }
+        }
+        Judge::Reranker(reranker) => {
+            let text = pieces.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("\n");
+            Reading { passage: reranker.skim(question, &text), units: Vec::new() }
+        }
+    }
+}
