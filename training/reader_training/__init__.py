@@ -1,0 +1,1 @@
+"""Trains citewell's reader. See the README beside this package."""

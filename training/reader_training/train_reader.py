@@ -1,0 +1,150 @@
+"""Trains the reader to rank passages, to say when none answers, to point at units, and to compare questions."""
+
+import random
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from .bert import DEVICE, Optimizer
+from .clusters import Cluster
+from .corpus import Collection, Question
+from .questions import TURN
+from .reader import Group, Logits, Reader
+
+CLUSTERS_A_STEP = 2
+CHECKPOINT_STEPS = 50
+# The twin of `HEADING` in `crates/answer/src/staff.rs`.
+SAME_QUESTION = "Same question:"
+EXAMPLES_A_CLUSTER = 3
+# Here a need's wordings share their answer, but often ask for different facts in it.
+NO_PARAPHRASES = ("library-articles",)
+STRANGERS_AN_EXAMPLE = 3
+# How much each loss counts beside the ranking of a question's passages.
+EACH_PASSAGE_WEIGHT = 0.25
+POINTING_WEIGHT = 0.5
+COMPARING_WEIGHT = 0.5
+
+
+@dataclass
+class Example:
+    """A question in the part of a staff answer's example, and others that do or do not mean the same."""
+
+    text: str
+    others: list[tuple[str, bool]]
+
+
+def read_lists(
+    reader: Reader, collection: Collection, lists: list[tuple[Question, list[int]]], extra: list[Group]
+) -> tuple[list[list[Logits]], list[list[Logits]]]:
+    """The logits of each question for each of its passages, and those of the extra groups."""
+    asked = defaultdict(list)
+    for question, passages in lists:
+        hints = {candidate.passage: candidate.hint for candidate in question.candidates}
+        for passage in passages:
+            asked[passage].append(question.text + hints.get(passage, ""))
+    read = reader.read([Group(collection.passages[at].pieces, texts) for at, texts in asked.items()] + extra)
+    by_passage = {at: iter(logits) for at, logits in zip(asked, read, strict=False)}
+    return [[next(by_passage[passage]) for passage in passages] for _, passages in lists], read[len(asked) :]
+
+
+def examples_of(cluster: Cluster, chance: random.Random) -> list[Example]:
+    """A cluster's questions share a subject, so those with other answers are near misses for one another."""
+    if cluster.collection.name in NO_PARAPHRASES:
+        return []
+    questions = [question for question, _ in cluster.lists if TURN not in question.text]
+    examples = []
+    for question in chance.sample(questions, min(len(questions), EXAMPLES_A_CLUSTER)):
+        wordings = [wording for wording in question.need.wordings if TURN not in wording]
+        text = chance.choice(wordings[:2])
+        strangers = [other.text for other in questions if has_other_answers(question, other)]
+        strangers = chance.sample(strangers, min(len(strangers), STRANGERS_AN_EXAMPLE))
+        others = [(wording, True) for wording in wordings if wording != text] + [(other, False) for other in strangers]
+        examples += [Example(text, others)] if others else []
+    return examples
+
+
+def has_other_answers(one: Question, other: Question) -> bool:
+    shares_a_unit = any(units & other.answers.get(passage, set()) for passage, units in one.answers.items())
+    return bool(one.answers or other.answers) and not shares_a_unit
+
+
+def marks(flags: list[bool]) -> Tensor:
+    return torch.tensor(flags, device=DEVICE)
+
+
+def choice_loss(logits: Tensor, is_right: Tensor) -> Tensor:
+    """Any right option will do."""
+    return logits.logsumexp(0) - logits[is_right].logsumexp(0)
+
+
+def question_losses(question: Question, passages: list[int], read: list[Logits]) -> tuple[Tensor, Tensor]:
+    """The loss of judging a question's passages, and that of pointing within those that answer."""
+    logits = torch.stack([logits.passage for logits in read])
+    answers = [passage in question.answers for passage in passages]
+    # "None of them" is an option too, at a logit of zero.
+    judging = choice_loss(torch.cat([logits, logits.new_zeros(1)]), marks([*answers, not any(answers)]))
+    judging = judging + EACH_PASSAGE_WEIGHT * cross_entropy(logits, marks(answers).float(), reduction="sum")
+
+    pointing = logits.new_zeros(())
+    for passage, own in zip(passages, read, strict=True):
+        is_right = marks([unit in question.answers.get(passage, ()) for unit in range(len(own.units))])
+        if is_right.any():
+            each = cross_entropy(own.units, is_right.float(), reduction="sum") / len(own.units) ** 0.5
+            pointing = pointing + (choice_loss(own.units, is_right) + each) / sum(answers)
+    return judging, pointing
+
+
+def cluster_losses(reader: Reader, cluster: Cluster, chance: random.Random) -> Tensor:
+    """The losses of judging, pointing and comparing, for each of the cluster's questions."""
+    examples = examples_of(cluster, chance)
+    extra = [Group([(SAME_QUESTION, None), (each.text, None)], [text for text, _ in each.others]) for each in examples]
+    read, compared = read_lists(reader, cluster.collection, cluster.lists, extra)
+    losses = [question_losses(*listed, own) for listed, own in zip(cluster.lists, read, strict=True)]
+    judging, pointing = (torch.stack(kind).sum() for kind in zip(*losses, strict=True))
+    comparing = judging.new_zeros(())
+    for example, own in zip(examples, compared, strict=True):
+        is_same = marks([is_same for _, is_same in example.others]).float()
+        comparing = comparing + cross_entropy(torch.stack([each.passage for each in own]), is_same, reduction="sum")
+    return torch.stack([judging, pointing, comparing])
+
+
+def train(reader: Reader, clusters: list[Cluster], rate: float, checkpoint: Path) -> None:
+    """One pass over the clusters. It goes on from the checkpoint, if there is one."""
+    steps = len(clusters) // CLUSTERS_A_STEP
+    optimizer = Optimizer(reader, rate, steps)
+    done = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        reader.set_trained(saved["weights"])
+        optimizer.adam.load_state_dict(saved["adam"])
+        optimizer.schedule.load_state_dict(saved["schedule"])
+        done = saved["done"]
+
+    weights = torch.tensor([1, POINTING_WEIGHT, COMPARING_WEIGHT], device=DEVICE)
+    recent = []
+    for step in range(done + 1, steps + 1):
+        batch = clusters[(step - 1) * CLUSTERS_A_STEP : step * CLUSTERS_A_STEP]
+        count = sum(len(cluster.lists) for cluster in batch)
+        total = torch.zeros_like(weights)
+        for cluster in batch:
+            losses = cluster_losses(reader, cluster, random.Random(step)) / count
+            torch.autograd.backward(losses @ weights)
+            total += losses.detach()
+        optimizer.step()
+        recent.append(total)
+        if step % CHECKPOINT_STEPS == 0 or step == steps:
+            state = {"adam": optimizer.adam.state_dict(), "schedule": optimizer.schedule.state_dict()}
+            torch.save({"weights": reader.trained, "done": step, **state}, checkpoint.with_suffix(".draft"))
+            checkpoint.with_suffix(".draft").replace(checkpoint)
+            judging, pointing, comparing = torch.stack(recent).mean(0).tolist()
+            print(
+                f"step {step} of {steps}, {time.process_time():.0f} CPU-seconds: "
+                f"judging {judging:.3f}, pointing {pointing:.3f}, comparing {comparing:.3f}",
+                flush=True,
+            )
+            recent = []
