@@ -12,8 +12,22 @@ pub struct Extracted {
     pub published: Option<Date>,
     /// The text in reading order.
     pub parts: Vec<Part>,
-    /// One sentence for each thing that could not be read.
+    /// One sentence for each thing that could not be read, or was left out.
     pub warnings: Vec<String>,
+    /// What a program needs to know of the warnings.
+    #[serde(default)]
+    pub left_out: LeftOut,
+}
+
+/// What a document holds besides the text that was taken from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// Whether it has text that a reader cannot see.
+    pub has_hidden_text: bool,
+    /// Whether some of that is under a redaction, so that whoever published the file believes it gone.
+    pub has_failed_redaction: bool,
+    /// The pages that could not be read in full, as where OCR is missing, and on which nothing is hidden.
+    pub unread_pages: Vec<u32>,
 }
 
 /// A stretch of a document that no chunk crosses: a PDF page, a slide, a sheet, a page's body or its footer.
@@ -26,9 +40,28 @@ pub struct Part {
 }
 
 impl Extracted {
+    /// A document with no title and nothing to warn of.
+    pub(crate) fn of(parts: impl IntoIterator<Item = Part>) -> Self {
+        Self { parts: parts.into_iter().collect(), ..Self::default() }
+    }
+
     /// All the parts as one text.
     pub fn text(&self) -> String {
         self.parts.iter().map(|part| part.markdown.as_str()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Records that hidden text was left out.
+    pub(crate) fn warn_of_hidden(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+        self.left_out.has_hidden_text = true;
+    }
+
+    /// The same document, with a warning if it had text that its formatting hides.
+    pub(crate) fn noting_hidden_text(mut self, has_hidden_text: bool) -> Self {
+        if has_hidden_text {
+            self.warn_of_hidden("Hidden text was left out: it is marked as hidden, or cannot be seen where it stands.");
+        }
+        self
     }
 }
 
@@ -47,4 +80,11 @@ pub enum ExtractError {
     /// The file is past a stated limit of size, pages or nesting.
     #[error("The file is over a limit: {0}.")]
     OverLimit(String),
+}
+
+impl ExtractError {
+    /// The error of a file that has text, none of which a reader can see.
+    pub fn all_hidden() -> Self {
+        Self::NoText("all that it holds is hidden or under a redaction, and was left out".into())
+    }
 }

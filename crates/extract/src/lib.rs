@@ -9,10 +9,11 @@ mod dateline;
 mod document;
 mod file;
 pub mod html;
+mod look;
 mod outline;
 mod table;
 
 pub use chunk::{Chunk, chunk};
-pub use document::{ExtractError, Extracted, Part};
+pub use document::{ExtractError, Extracted, LeftOut, Part};
 pub use file::{Format, delimited_rows, extract, limits};
 pub use outline::{ListMarker, Outline, Unit, UnitKind, sentences};

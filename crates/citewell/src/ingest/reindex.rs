@@ -56,8 +56,9 @@ async fn present_text(app: &App, namespace: &Namespace, document: &Document) -> 
     let about = Extracted {
         title: document.title.clone(),
         published,
-        parts: Vec::new(),
+
         warnings: document.warnings.0.clone(),
+        ..Extracted::default()
     };
     document::embed(app, &namespace.id, about, chunks.collect()).await
 }

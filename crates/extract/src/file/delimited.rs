@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::grid::Grid;
-use super::untitled;
 use super::writer::Writer;
 use crate::{ExtractError, Extracted};
 
@@ -15,7 +14,7 @@ pub(super) fn read(text: &str, usual: u8) -> Result<Extracted, ExtractError> {
     let (delimiter, text) = delimiter_and_body(text, usual);
     let mut out = Writer::default();
     grid(text, delimiter)?.write(&mut out)?;
-    Ok(untitled(out.finish(None)))
+    Ok(Extracted::of(out.finish(None)))
 }
 
 /// The cells of a CSV or TSV file as they were typed, in whatever encoding and with whatever delimiter it was saved.

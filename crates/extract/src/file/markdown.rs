@@ -15,7 +15,8 @@ pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
     for (event, source) in Parser::new_ext(text, options).into_offset_iter() {
         reader.take(event, text.get(source).unwrap_or_default())?;
     }
-    Ok(Extracted { title: reader.title, parts: reader.out.finish(None).into_iter().collect(), ..Extracted::default() })
+    Ok(Extracted { title: reader.title, ..Extracted::of(reader.out.finish(None)) }
+        .noting_hidden_text(reader.has_hidden_text))
 }
 
 #[derive(Default)]
@@ -31,11 +32,16 @@ struct Reader {
     rows: Vec<Vec<String>>,
     /// How many struck-through stretches are open.
     struck: usize,
+    /// The name of the open HTML element that hides its text, and how many of that name are open.
+    hider: Option<(String, usize)>,
+    has_hidden_text: bool,
 }
 
 impl Reader {
     fn take(&mut self, event: Event<'_>, source: &str) -> Result<(), ExtractError> {
         match event {
+            Event::InlineHtml(markup) | Event::Html(markup) if self.is_hidden(&markup) => {}
+            Event::Text(_) | Event::Code(_) if self.hider.is_some() => {}
             // A single tilde is as likely to mean "about".
             Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) if !source.starts_with("~~") => {
                 self.text.push('~');
@@ -54,6 +60,26 @@ impl Reader {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Follows the tags in a piece of HTML, and tells whether it is within an element that an earlier piece opened to
+    /// hide text, or leaves one open. What a piece hides by itself is for the reader of HTML to find.
+    fn is_hidden(&mut self, markup: &str) -> bool {
+        let was_hidden = self.hider.is_some();
+        for tag in markup.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
+            let name = tag.split_whitespace().next().unwrap_or_default();
+            match &mut self.hider {
+                Some((hider, depth)) if name == hider => *depth += 1,
+                Some((hider, depth)) if name.strip_prefix('/') == Some(hider) => *depth -= 1,
+                None if name.len() < tag.len() && html::hides_its_text(&format!("<{tag}>")) => {
+                    self.hider = Some((name.into(), 1));
+                    self.has_hidden_text = true;
+                }
+                _ => {}
+            }
+            self.hider.take_if(|(_, depth)| *depth == 0);
+        }
+        was_hidden || self.hider.is_some()
     }
 
     fn open(&mut self, tag: Tag<'_>) {
@@ -93,7 +119,10 @@ impl Reader {
             }
             TagEnd::CodeBlock => self.out.code(&std::mem::take(&mut self.text)),
             TagEnd::HtmlBlock => match html::read(std::mem::take(&mut self.text).as_bytes(), Some("utf-8")) {
-                Ok(page) => self.out.block(&page.content.text()),
+                Ok(page) => {
+                    self.has_hidden_text |= page.content.left_out.has_hidden_text;
+                    self.out.block(&page.content.text());
+                }
                 Err(ExtractError::NoText(_)) => {}
                 Err(error) => return Err(error),
             },

@@ -14,7 +14,7 @@ mod writer;
 pub use delimited::delimited_rows;
 pub use format::Format;
 
-use crate::{ExtractError, Extracted, Part, dateline, html};
+use crate::{ExtractError, Extracted, dateline, html};
 
 /// Reads a file. The result has at least one part.
 ///
@@ -49,6 +49,9 @@ pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Ex
         | Format::Ods
         | Format::Rtf => office::read(bytes, actual)?,
     };
+    if extracted.parts.is_empty() && extracted.left_out.has_hidden_text {
+        return Err(ExtractError::all_hidden());
+    }
     if extracted.parts.is_empty() {
         return Err(ExtractError::NoText("it is blank or holds only pictures".into()));
     }
@@ -59,9 +62,14 @@ pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Ex
     Ok(extracted)
 }
 
-/// A document with no pages, no title and nothing to warn of.
-fn untitled(part: Option<Part>) -> Extracted {
-    Extracted { parts: part.into_iter().collect(), ..Extracted::default() }
+/// Such as "page 3" or "slides 1, 4-6". `numbers` are in rising order.
+fn numbered(noun: &str, numbers: &[u32]) -> String {
+    let runs = numbers.chunk_by(|number, next| number + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let plural = if numbers.len() == 1 { "" } else { "s" };
+    format!("{noun}{plural} {}", runs.collect::<Vec<_>>().join(", "))
 }
 
 /// A title from a file's properties, unless it is one that a program filled in.

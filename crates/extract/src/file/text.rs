@@ -4,7 +4,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 use super::writer::{Writer, continues_sentence};
-use super::{delimited, detect, untitled};
+use super::{delimited, detect};
 use crate::{ExtractError, Extracted};
 
 /// The text of a file in any of the text formats, with `\n` ending its lines.
@@ -34,7 +34,7 @@ pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
             out.paragraph(&unwrap(block));
         }
     }
-    Ok(untitled(out.finish(None)))
+    Ok(Extracted::of(out.finish(None)))
 }
 
 /// Joins the lines of a sentence that was wrapped by hand. Other breaks, as in an address or a list, stay.

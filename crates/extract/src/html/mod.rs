@@ -4,6 +4,7 @@ mod dom;
 mod email;
 mod furniture;
 mod grid;
+mod hidden;
 mod metadata;
 mod names;
 mod numbering;
@@ -11,6 +12,7 @@ mod obstacle;
 mod patterns;
 mod published;
 mod render;
+mod style;
 mod unseen;
 mod widgets;
 mod writer;
@@ -49,7 +51,9 @@ pub struct Page {
 pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
     let dom = dom::parse(bytes, charset)?;
     let tabs = Tabs::find(&dom);
-    let unseen = unseen::find(&dom);
+    let mut unseen = unseen::find(&dom);
+    let hidden = hidden::find(bytes, &dom, &unseen);
+    hidden.iter().for_each(|node| unseen[node.id] = true);
     let Selection { dropped, salvaged } = furniture::subtract(&dom, &unseen);
 
     let mut labels = Renderer::new(&unseen, &tabs);
@@ -68,9 +72,18 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
     } else {
         let salvaged = salvaged.into_iter().map(|nodes| renderer.markdown(nodes));
         let published = published::find(bytes, &dom, &dropped, &unseen);
-        Extracted { title, published, parts: distinct_parts(iter::once(body).chain(salvaged)), warnings: Vec::new() }
+        let text = Extracted::of(distinct_parts(iter::once(body).chain(salvaged)));
+        let has_hidden_text = hidden.iter().any(|&node| hidden::is_worth_a_warning(node, &dropped));
+        Extracted { title, published, ..text }.noting_hidden_text(has_hidden_text)
     };
     Ok(Page { content, links, base: metadata::base(&dom), refresh, obstacle })
+}
+
+/// Whether the element that this start tag opens would hide its text, on a page with no styles or scripts.
+pub(crate) fn hides_its_text(start_tag: &str) -> bool {
+    let page = format!("{start_tag}text");
+    dom::parse(page.as_bytes(), Some("utf-8"))
+        .is_ok_and(|dom| !hidden::find(page.as_bytes(), &dom, &unseen::find(&dom)).is_empty())
 }
 
 fn distinct_parts(texts: impl Iterator<Item = String>) -> Vec<Part> {

@@ -1,58 +1,61 @@
 //! Word-processor documents, spreadsheets and slides.
 //!
 //! `anydoc` parses most of them into one model, which [`blocks`] writes. XLSX is streamed instead, because sheets
-//! outgrow a tree in memory.
+//! outgrow a tree in memory. The model does not say which text is hidden, so each format's module takes that out first.
 
 mod blocks;
-mod deletions;
+mod cell_styles;
+mod compound;
+mod doc;
 mod margins;
+mod open_document;
 mod package;
+mod rtf;
 mod sheet;
+mod slide_looks;
 mod slides;
+mod styles;
+mod theme;
 mod word;
+mod word_looks;
 mod workbook;
+mod xls;
 mod xml;
 
 use anydoc::ConvertError;
 use anydoc::model::{Block, Document};
 use memchr::memmem;
 
-use self::margins::Margins;
 use self::package::Package;
 use super::writer::Writer;
-use super::{Format, detect, limits, untitled};
+use super::{Format, detect, limits};
 use crate::{ExtractError, Extracted, Part};
 
 pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractError> {
     if is_encrypted_package(bytes) {
         return Err(ExtractError::Password);
     }
-    let parts = |parts| Extracted { parts, ..Extracted::default() };
     let zipped = |read: &dyn Fn(&mut Package<'_>) -> Result<Extracted, ExtractError>| {
         let mut package = Package::open(bytes)?;
         Ok(Extracted { title: package.title(), ..read(&mut package)? })
     };
     match format {
-        Format::Docx => zipped(&|package| word::read(package).map(parts)),
-        Format::Pptx => zipped(&|package| slides::read(package).map(parts)),
+        Format::Docx => zipped(&word::read),
+        Format::Pptx => zipped(&slides::read),
         Format::Xlsx => zipped(&workbook::read),
-        Format::Odt => zipped(&|package| open_text(bytes, package).map(parts)),
-        Format::Ods => zipped(&|_| sheets(&parse(bytes, anydoc::Format::Ods)?).map(parts)),
-        Format::Xls => sheets(&parse(bytes, anydoc::Format::Excel)?).map(parts),
-        Format::Rtf => blocks::part(&parse(&deletions::strike_in_rtf(bytes), anydoc::Format::Rtf)?).map(untitled),
-        _ => {
-            let struck = deletions::strike_in_doc(bytes);
-            blocks::part(&parse(struck.as_deref().unwrap_or(bytes), anydoc::Format::Doc)?).map(untitled)
+        Format::Odt => zipped(&open_document::read_text),
+        Format::Ods => zipped(&open_document::read_sheets),
+        Format::Xls => {
+            let (shown, has_hidden_text) = xls::blank_unseen(bytes).unwrap_or_else(|| (bytes.to_vec(), false));
+            Ok(Extracted::of(sheets(&parse(&shown, anydoc::Format::Excel)?)?).noting_hidden_text(has_hidden_text))
         }
+        Format::Rtf => prose(rtf::strike_unseen(bytes), anydoc::Format::Rtf),
+        _ => prose(doc::strike_unseen(bytes).unwrap_or_else(|| (bytes.to_vec(), false)), anydoc::Format::Doc),
     }
 }
 
-fn open_text(bytes: &[u8], package: &mut Package<'_>) -> Result<Vec<Part>, ExtractError> {
-    let body = blocks::part(&parse(bytes, anydoc::Format::Odt)?)?;
-    let mut margins = Margins::default();
-    let styles = package.part("styles.xml").unwrap_or_default();
-    margins.read(&styles, |path| path.is_within("master-page") && path.is_within("p") && !path.is_within("image"))?;
-    Ok(body.into_iter().chain(margins.finish()).collect())
+fn prose((shown, has_hidden_text): (Vec<u8>, bool), parser: anydoc::Format) -> Result<Extracted, ExtractError> {
+    Ok(Extracted::of(blocks::part(&parse(&shown, parser)?)?).noting_hidden_text(has_hidden_text))
 }
 
 /// Office wraps a zipped document that has a password in a compound file.

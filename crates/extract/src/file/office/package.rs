@@ -54,8 +54,7 @@ impl<'a> Package<'a> {
 
     /// The name of the part that holds the document, the workbook or the list of slides.
     pub fn main_part(&mut self, usual: &str) -> Result<String, ExtractError> {
-        let main = self.relationships("")?.into_iter().find(|link| link.kind == "officeDocument");
-        Ok(main.map_or_else(|| usual.to_owned(), |link| link.target))
+        Ok(self.related("", "officeDocument")?.unwrap_or_else(|| usual.to_owned()))
     }
 
     pub fn relationships(&mut self, part: &str) -> Result<Vec<Relationship>, ExtractError> {
@@ -72,6 +71,16 @@ impl<'a> Package<'a> {
             })?;
         }
         Ok(links)
+    }
+
+    /// The name of the first part of this kind that `part` links to.
+    pub fn related(&mut self, part: &str, kind: &str) -> Result<Option<String>, ExtractError> {
+        Ok(self.relationships(part)?.into_iter().find(|link| link.kind == kind).map(|link| link.target))
+    }
+
+    /// The text of a part that a document can do without, which is empty if it is not there.
+    pub fn optional_part(&mut self, name: Option<&str>) -> Result<String, ExtractError> {
+        name.filter(|name| self.index(name).is_some()).map_or(Ok(String::new()), |name| self.part(name))
     }
 
     /// The title in the document's properties. A fault in them is no reason to refuse the document.

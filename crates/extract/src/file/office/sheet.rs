@@ -2,26 +2,35 @@
 
 use std::ops::RangeInclusive;
 
+use super::cell_styles::Font;
 use super::workbook::{RichText, Workbook};
 use super::xml::{self, Path, Step};
 use crate::ExtractError;
 use crate::file::grid::{Grid, Merge};
+use crate::look::{Colour, Look};
 
 #[derive(Default)]
 pub(super) struct Sheet {
     pub grid: Grid,
-    pub has_hidden_text: bool,
+    /// Whether a hidden row or column has text.
+    pub has_hidden_cells: bool,
+    /// Whether a cell has text that its colour or its format hides.
+    pub has_unseen_text: bool,
     pub has_uncalculated_formula: bool,
 }
 
 pub(super) fn read(xml: &str, book: &Workbook) -> Result<Sheet, ExtractError> {
     // Rows that a filter hides are one click away, and as current as the others.
-    let mut reader = Reader { is_filtered: xml.contains("filterColumn"), ..Reader::default() };
+    let is_filtered = xml.contains("filterColumn");
+    // A table's style or a condition may fill a cell whose own style does not.
+    let has_other_fills = ["tablePart ", "conditionalFormatting "].iter().any(|element| xml.contains(element));
+    let paper = Look::on(if has_other_fills { Colour::Unknown } else { Colour::WHITE });
+    let mut reader = Reader { is_filtered, paper, ..Reader::default() };
     xml::walk(xml, |step, path| {
         match step {
             Step::Text(text) if path.is(&["v"]) => reader.cell.value += text,
             Step::Close(_) if path.is(&["c"]) => reader.finish_cell(book)?,
-            _ if path.is_within("is") => reader.cell.inline.take(&step, path),
+            _ if path.is_within("is") => reader.cell.inline.take(&step, path, &mut reader.cell.font, &book.theme),
             Step::Open => reader.open(path),
             _ => {}
         }
@@ -35,6 +44,7 @@ pub(super) fn read(xml: &str, book: &Workbook) -> Result<Sheet, ExtractError> {
 struct Reader {
     sheet: Sheet,
     is_filtered: bool,
+    paper: Look,
     hidden_columns: Vec<RangeInclusive<usize>>,
     row: usize,
     is_row_hidden: bool,
@@ -49,12 +59,16 @@ struct Cell {
     has_formula: bool,
     value: String,
     inline: RichText,
+    font: Font,
 }
 
 impl Reader {
     fn open(&mut self, path: &Path<'_>) {
         // A collapsed group is like a closed accordion: part of what the sheet says.
-        let is_hidden = || path.flag("hidden") == Some(true) && path.number("outlineLevel").unwrap_or(0) == 0;
+        let is_flat =
+            || ["ht", "width"].iter().any(|size| path.attribute(size).is_some_and(|size| size.parse() == Ok(0.0)));
+        let is_hidden =
+            || (path.flag("hidden") == Some(true) || is_flat()) && path.number("outlineLevel").unwrap_or(0) == 0;
         if path.is(&["c"]) {
             let stated = path.attribute("r").and_then(|name| position(&name));
             self.column = stated.map_or(self.column + 1, |(_, column)| column);
@@ -75,9 +89,10 @@ impl Reader {
     fn finish_cell(&mut self, book: &Workbook) -> Result<(), ExtractError> {
         let cell = std::mem::take(&mut self.cell);
         self.sheet.has_uncalculated_formula |= cell.has_formula && cell.value.is_empty() && cell.kind != "str";
-        let text = cell.shown(book);
+        let (text, has_unseen_text) = cell.shown(book, self.paper);
+        self.sheet.has_unseen_text |= has_unseen_text;
         if self.is_row_hidden || self.hidden_columns.iter().any(|columns| columns.contains(&self.column)) {
-            self.sheet.has_hidden_text |= !text.is_empty();
+            self.sheet.has_hidden_cells |= !text.is_empty();
             return Ok(());
         }
         self.sheet.grid.add(self.row, self.column, &text)
@@ -85,14 +100,17 @@ impl Reader {
 }
 
 impl Cell {
-    fn shown(mut self, book: &Workbook) -> String {
+    /// What the cell shows, and whether it has text besides.
+    fn shown(self, book: &Workbook, paper: Look) -> (String, bool) {
         let style = book.styles.get(self.style);
-        match (self.kind.as_str(), self.value.trim()) {
+        let look = style.map(|style| style.look).unwrap_or_default().within(paper);
+        let value = match (self.kind.as_str(), self.value.trim()) {
             _ if style.is_some_and(|style| style.is_struck) => String::new(),
             ("s", index) => {
-                index.parse().ok().and_then(|index: usize| book.strings.get(index)).cloned().unwrap_or_default()
+                let string = index.parse().ok().and_then(|index: usize| book.strings.get(index));
+                return string.map(|string| string.shown(look)).unwrap_or_default();
             }
-            ("inlineStr", _) => self.inline.finish(),
+            ("inlineStr", _) => return self.inline.shown(look),
             ("b", "0") => "FALSE".into(),
             ("b", "1") => "TRUE".into(),
             ("d", date) => date.trim_end_matches("T00:00:00").replace('T', " "),
@@ -102,7 +120,8 @@ impl Cell {
                 (Err(_), _) => self.value,
             },
             _ => self.value,
-        }
+        };
+        RichText::plain(value).shown(look)
     }
 }
 

@@ -5,70 +5,99 @@ use std::ops::Range;
 
 use super::margins::Margins;
 use super::package::Package;
-use super::xml::{self, Path, Step};
+use super::word_looks::{self, Cascade};
+use super::xml::{self, Edits, Path, Step};
 use super::{blocks, parse};
+use crate::look::Colour;
+use crate::{ExtractError, Extracted};
 
-use crate::{ExtractError, Part};
-
-pub(super) fn read(package: &mut Package<'_>) -> Result<Vec<Part>, ExtractError> {
+pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
     let main = package.main_part("word/document.xml")?;
+    let styles = package.related(&main, "styles")?;
+    let styles = word_looks::styles(&package.optional_part(styles.as_deref())?).unwrap_or_default();
+    // Each part that has text, with whether it is a page's header or footer.
+    let mut parts = vec![(main.clone(), package.part(&main)?, false)];
+    for link in package.relationships(&main)? {
+        let is_margin = matches!(&*link.kind, "header" | "footer");
+        if is_margin || matches!(&*link.kind, "footnotes" | "endnotes") {
+            let xml = package.optional_part(Some(&link.target))?;
+            parts.extend((!xml.is_empty()).then_some((link.target, xml, is_margin)));
+        }
+    }
+    let mut page = Colour::WHITE;
+    for (_, xml, _) in &parts {
+        if word_looks::has_backdrop(xml)? {
+            page = Colour::Unknown;
+        }
+    }
+
     let mut margins = Margins::default();
-    for link in package.relationships(&main)?.iter().filter(|link| matches!(&*link.kind, "header" | "footer")) {
-        if let Ok(part) = package.part(&link.target) {
-            margins.read(&as_shown(&part)?, |path| path.is(&["t"]))?;
+    let mut edited = BTreeMap::new();
+    let mut has_hidden_text = false;
+    for (name, xml, is_margin) in parts {
+        let editor = Editor::of(&xml, Cascade::new(&styles, page))?;
+        has_hidden_text |= editor.has_hidden_text;
+        let shown = editor.edits.apply(&xml);
+        if is_margin {
+            margins.read(&shown, |path| path.is(&["t"]))?;
+        } else {
+            edited.insert(name, shown);
         }
     }
-    let body = as_shown(&package.part(&main)?)?;
-    let document = parse(&package.with_parts(&BTreeMap::from([(main, body)]))?, anydoc::Format::Docx)?;
-    Ok(blocks::part(&document)?.into_iter().chain(margins.finish()).collect())
+    let body = blocks::part(&parse(&package.with_parts(&edited)?, anydoc::Format::Docx)?)?;
+    Ok(Extracted::of(body.into_iter().chain(margins.finish())).noting_hidden_text(has_hidden_text))
 }
 
-/// The XML with content controls unwrapped, form fields as text, and nothing hidden or deleted.
-fn as_shown(xml: &str) -> Result<String, ExtractError> {
-    let mut editor = Editor::default();
-    xml::walk(xml, |step, path| {
-        match step {
-            Step::Open => editor.open(path),
-            Step::Close(end_tag) => editor.close(path, end_tag),
-            Step::Text(_) if path.is(&["t"]) && !path.is_within("moveFrom") => {
-                editor.last_text = path.start_tag(0).start
-            }
-            Step::Text(_) => {}
-        }
-        Ok(())
-    })?;
-
-    editor.edits.sort_by_key(|(bytes, _)| (bytes.start, std::cmp::Reverse(bytes.end)));
-    let mut shown = String::with_capacity(xml.len());
-    let mut copied = 0;
-    for (bytes, replacement) in &editor.edits {
-        // An edit inside an element that is gone has nothing to apply to.
-        if let Some(before) = xml.get(copied..bytes.start) {
-            shown.extend([before, replacement]);
-            copied = bytes.end;
-        }
-    }
-    Ok(shown + &xml[copied..])
-}
-
+/// Unwraps content controls, turns form fields into text, and removes what is hidden or deleted.
 #[derive(Default)]
 struct Editor {
-    edits: Vec<(Range<usize>, String)>,
+    edits: Edits,
+    has_hidden_text: bool,
     /// Where the open elements start that are to be removed.
     doomed: HashSet<usize>,
     /// Where the last paragraph starts whose mark is deleted, and where the last text does.
     deleted_mark: Option<usize>,
     last_text: usize,
+    /// Where the last run starts whose drawing is hidden, as a text box can be.
+    switched_off: Option<usize>,
     /// The values that the form field in hand can show, and which it does.
     choices: Vec<String>,
     chosen: usize,
 }
 
 impl Editor {
+    fn of(xml: &str, mut cascade: Cascade<'_>) -> Result<Self, ExtractError> {
+        let mut editor = Self::default();
+        xml::walk(xml, |step, path| {
+            match &step {
+                Step::Open => editor.open(path),
+                Step::Close(end_tag) => {
+                    if path.is(&["r"]) && cascade.look().is_hidden == Some(true) {
+                        editor.doomed.insert(path.start_tag(0).start);
+                    }
+                    editor.close(path, end_tag.clone());
+                }
+                Step::Text(text) if path.is(&["t"]) && !path.is_within("moveFrom") => {
+                    editor.last_text = path.start_tag(0).start;
+                    if !text.trim().is_empty() && cascade.look().hides_text() {
+                        editor.has_hidden_text = true;
+                        editor.edits.remove(path.event());
+                    }
+                }
+                Step::Text(_) => {}
+            }
+            cascade.take(&step, path);
+            Ok(())
+        })?;
+        Ok(editor)
+    }
+
     fn open(&mut self, path: &Path<'_>) {
         let is_on = || path.flag("val").unwrap_or(true);
-        if (path.is(&["r", "rPr", "vanish"]) && is_on()) || path.is(&["tr", "trPr", "del"]) {
+        if path.is(&["tr", "trPr", "del"]) {
             self.doomed.insert(path.start_tag(2).start);
+        } else if path.is(&["docPr"]) && path.flag("hidden") == Some(true) {
+            self.switched_off = path.start_of("r");
         } else if path.is(&["p", "pPr", "rPr", "del"]) || path.is(&["p", "pPr", "rPr", "moveFrom"]) {
             self.deleted_mark = Some(path.start_tag(3).start);
         } else if path.is(&["ffData", "checkBox"]) {
@@ -87,16 +116,24 @@ impl Editor {
         let element = start_tag.start..end_tag.end;
         // A deleted paragraph would still take up a number.
         let is_deleted = self.deleted_mark == Some(element.start) && self.last_text < element.start;
-        if is_deleted || self.doomed.remove(&element.start) || path.is(&["sdtPr"]) || path.is(&["sdtEndPr"]) {
-            self.edits.push((element, String::new()));
+        let is_switched_off = self.switched_off == Some(element.start);
+        self.has_hidden_text |= is_switched_off && self.last_text > element.start;
+        if is_deleted
+            || is_switched_off
+            || self.doomed.remove(&element.start)
+            || path.is(&["sdtPr"])
+            || path.is(&["sdtEndPr"])
+        {
+            self.edits.remove(element);
         } else if path.is(&["sdt"]) || path.is(&["sdtContent"]) || path.is(&["customXml"]) {
-            self.edits.extend([(start_tag, String::new()), (end_tag, String::new())]);
+            self.edits.remove(start_tag);
+            self.edits.remove(end_tag);
         } else if path.is(&["noBreakHyphen"]) {
-            self.edits.push((element, text_element("-")));
+            self.edits.replace(element, text_element("-"));
         } else if path.is(&["fldChar"]) {
             let choices = std::mem::take(&mut self.choices);
             if let Some(value) = choices.get(std::mem::take(&mut self.chosen)) {
-                self.edits.push((element.start..element.start, text_element(value)));
+                self.edits.replace(element.start..element.start, text_element(value));
             }
         }
     }

@@ -1,14 +1,17 @@
 //! XLSX: the list of sheets, and the strings and styles that they share.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
-use ssfmt::{DateSystem, FormatOptions, NumberFormat};
+use ssfmt::{DateSystem, FormatOptions};
 
+use super::cell_styles::{self, Font, Style};
 use super::package::Package;
+use super::theme::Theme;
 use super::xml::{self, Path, Step};
 use super::{damaged, sheet};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::Writer;
+use crate::look::Look;
 use crate::{ExtractError, Extracted};
 
 pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
@@ -18,9 +21,11 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         Some(link) => package.part(&link.target),
         None => Ok(String::new()),
     };
+    let theme = Theme::read(&related("theme").unwrap_or_default(), "")?;
     let mut book = Workbook {
-        strings: shared_strings(&related("sharedStrings")?)?,
-        styles: styles(&related("styles")?)?,
+        strings: shared_strings(&related("sharedStrings")?, &theme)?,
+        styles: cell_styles::read(&related("styles")?, &theme)?,
+        theme,
         options: FormatOptions::default(),
     };
 
@@ -43,14 +48,17 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
     let mut length = 0;
     for (name, id, is_hidden) in sheets {
         if is_hidden {
-            extracted.warnings.push(format!("The hidden sheet \"{name}\" was left out."));
+            extracted.warn_of_hidden(format!("The hidden sheet \"{name}\" was left out."));
             continue;
         }
         let link =
             links.iter().find(|link| link.id == id).ok_or_else(|| damaged(format!("sheet {name} is missing")))?;
         let sheet = sheet::read(&package.part(&link.target)?, &book)?;
-        if sheet.has_hidden_text {
-            extracted.warnings.push(format!("Hidden rows or columns of the sheet \"{name}\" were left out."));
+        if sheet.has_unseen_text {
+            extracted.warn_of_hidden(format!("Text that its formatting hides was left out of the sheet \"{name}\"."));
+        }
+        if sheet.has_hidden_cells {
+            extracted.warn_of_hidden(format!("Hidden rows or columns of the sheet \"{name}\" were left out."));
         }
         if sheet.has_uncalculated_formula {
             extracted.warnings.push(format!("Formulas on the sheet \"{name}\" were saved without their values."));
@@ -76,94 +84,73 @@ fn is_default_name(sheet: &str) -> bool {
 
 /// What cells refer to by index.
 pub(super) struct Workbook {
-    pub strings: Vec<String>,
+    pub strings: Vec<RichText>,
+    pub theme: Theme,
     pub styles: Vec<Style>,
     pub options: FormatOptions,
 }
 
-#[derive(Default)]
-pub(super) struct Style {
-    /// `None` for General.
-    pub format: Option<NumberFormat>,
-    pub is_struck: bool,
-}
-
-/// The text of a string item, without its phonetic guide and its struck-through runs.
+/// The text of a cell, without its phonetic guide and its struck-through runs.
 #[derive(Default)]
 pub(super) struct RichText {
     text: String,
-    is_struck: bool,
+    /// The stretches of it that have a font of their own.
+    runs: Vec<(Range<usize>, Look)>,
 }
 
 impl RichText {
-    pub fn take(&mut self, step: &Step<'_>, path: &Path<'_>) {
+    pub fn plain(text: String) -> Self {
+        Self { text, runs: Vec::new() }
+    }
+
+    /// `font` is that of the run in hand.
+    pub fn take(&mut self, step: &Step<'_>, path: &Path<'_>, font: &mut Font, theme: &Theme) {
         match step {
-            Step::Open if path.is(&["rPr", "strike"]) => self.is_struck = path.flag("val").unwrap_or(true),
-            Step::Close(_) if path.is(&["r"]) => self.is_struck = false,
-            Step::Text(text) if path.is(&["t"]) && !self.is_struck && !path.is_within("rPh") => self.text += text,
+            Step::Open if path.name_at(1) == "rPr" => font.take(path, theme),
+            Step::Close(_) if path.is(&["r"]) => *font = Font::default(),
+            Step::Text(text) if path.is(&["t"]) && !font.is_struck && !path.is_within("rPh") => {
+                let start = self.text.len();
+                self.text += text;
+                self.runs.extend((font.look != Look::default()).then_some((start..self.text.len(), font.look)));
+            }
             _ => {}
         }
     }
 
-    pub fn finish(&mut self) -> String {
-        let text = std::mem::take(&mut self.text);
-        // Excel spells control characters, such as the carriage return in a pasted line break, as _x000D_.
-        if text.contains("_x00") {
-            text.replace("_x000D_", " ").replace("_x000A_", " ").replace("_x0009_", " ").replace("_x005F_", "_")
-        } else {
-            text
+    /// What shows of it in a cell with this look, and whether anything does not.
+    pub fn shown(&self, cell: Look) -> (String, bool) {
+        let mut shown = String::new();
+        let mut has_hidden_text = false;
+        let mut add = |text: &str, look: Look| match look.hides_text() {
+            true => has_hidden_text |= !text.trim().is_empty(),
+            false => shown += text,
+        };
+        let mut end = 0;
+        for (run, look) in &self.runs {
+            add(&self.text[end..run.start], cell);
+            add(&self.text[run.clone()], look.within(cell));
+            end = run.end;
         }
+        add(&self.text[end..], cell);
+        // Excel spells control characters, such as the carriage return in a pasted line break, as _x000D_.
+        if shown.contains("_x00") {
+            shown =
+                shown.replace("_x000D_", " ").replace("_x000A_", " ").replace("_x0009_", " ").replace("_x005F_", "_");
+        }
+        (shown, has_hidden_text)
     }
 }
 
-fn shared_strings(xml: &str) -> Result<Vec<String>, ExtractError> {
+fn shared_strings(xml: &str, theme: &Theme) -> Result<Vec<RichText>, ExtractError> {
     let mut strings = Vec::new();
     let mut item = RichText::default();
+    let mut font = Font::default();
     xml::walk(xml, |step, path| {
         match step {
-            Step::Close(_) if path.is(&["si"]) => strings.push(item.finish()),
-            _ => item.take(&step, path),
+            Step::Close(_) if path.is(&["si"]) => strings.push(std::mem::take(&mut item)),
+            _ => item.take(&step, path, &mut font, theme),
         }
         Ok(())
     })?;
     Ok(strings)
-}
-
-fn styles(xml: &str) -> Result<Vec<Style>, ExtractError> {
-    let mut codes = HashMap::new();
-    let mut struck_fonts = Vec::new();
-    let mut styles = Vec::new();
-    xml::each(xml, &[], |path| {
-        if path.is(&["numFmts", "numFmt"]) {
-            codes.extend(path.number("numFmtId").zip(path.attribute("formatCode").map(String::from)));
-        } else if path.is(&["fonts", "font"]) {
-            struck_fonts.push(false);
-        } else if let (true, Some(font)) = (path.is(&["fonts", "font", "strike"]), struck_fonts.last_mut()) {
-            *font = path.flag("val").unwrap_or(true);
-        } else if path.is(&["cellXfs", "xf"]) {
-            let id = path.number("numFmtId").unwrap_or(0);
-            let code = codes.get(&id).map(String::as_str).or_else(|| built_in_code(id));
-            styles.push(Style {
-                format: code
-                    .filter(|code| !matches!(*code, "General" | "@"))
-                    .and_then(|code| NumberFormat::parse(code).ok()),
-                is_struck: path.number("fontId").is_some_and(|font| struck_fonts.get(font) == Some(&true)),
-            });
-        }
-    })?;
-    Ok(styles)
-}
-
-/// The formats that follow the viewer's region are given as Excel shows them in the United States, but for the short
-/// date: 3/4/25 means different days to different readers.
-fn built_in_code(id: usize) -> Option<&'static str> {
-    match id {
-        5 | 6 | 42 => Some("$#,##0;($#,##0)"),
-        7 | 8 | 44 => Some("$#,##0.00;($#,##0.00)"),
-        41 => Some("#,##0;(#,##0)"),
-        43 => Some("#,##0.00;(#,##0.00)"),
-        14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
-        22 => Some("yyyy-mm-dd h:mm"),
-        _ => ssfmt::format_code_from_id(id.try_into().ok()?),
-    }
 }

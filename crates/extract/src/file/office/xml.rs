@@ -18,25 +18,61 @@ pub(super) enum Step<'a> {
     Close(Range<usize>),
 }
 
-/// The elements that are open, outermost first, each with the bytes of its start tag.
+/// Where a walk has come to.
 #[derive(Default)]
-pub(super) struct Path<'a>(Vec<(BytesStart<'a>, Range<usize>)>);
+pub(super) struct Path<'a> {
+    /// The elements that are open, outermost first, each with the bytes of its start tag.
+    open: Vec<(BytesStart<'a>, Range<usize>)>,
+    event: Range<usize>,
+}
 
 impl Path<'_> {
+    /// The name of the innermost element.
+    pub fn name(&self) -> &str {
+        self.name_at(0)
+    }
+
+    /// The name of the element that is `levels` outside the innermost. Empty if there is none.
+    pub fn name_at(&self, levels: usize) -> &str {
+        let name = self.open.iter().nth_back(levels).map(|(tag, _)| tag.local_name().into_inner());
+        name.and_then(|name| std::str::from_utf8(name).ok()).unwrap_or_default()
+    }
+
+    /// The bytes of the step in hand.
+    pub fn event(&self) -> Range<usize> {
+        self.event.clone()
+    }
+
+    /// Where the innermost element of this name starts.
+    pub fn start_of(&self, name: &str) -> Option<usize> {
+        self.open.iter().rfind(|(tag, _)| tag.local_name().as_ref() == name.as_bytes()).map(|(_, bytes)| bytes.start)
+    }
+
+    /// The start tag of the innermost element without an attribute, when the walk is at its end.
+    pub fn start_tag_without(&self, name: &str) -> String {
+        let Some((tag, _)) = self.open.last() else { return String::new() };
+        let mut attributes = tag.attributes();
+        let kept =
+            attributes.with_checks(false).flatten().filter(|kept| kept.key.local_name().as_ref() != name.as_bytes());
+        let mut copy = tag.to_owned();
+        copy.clear_attributes().extend_attributes(kept);
+        format!("<{}{}>", String::from_utf8_lossy(&copy), if self.event.is_empty() { "/" } else { "" })
+    }
+
     /// Whether the innermost elements have these names.
     pub fn is(&self, names: &[&str]) -> bool {
-        let mut open = self.0.iter().rev();
+        let mut open = self.open.iter().rev();
         names.iter().rev().all(|name| open.next().is_some_and(|(tag, _)| tag.local_name().as_ref() == name.as_bytes()))
     }
 
     pub fn is_within(&self, name: &str) -> bool {
-        self.0.iter().any(|(tag, _)| tag.local_name().as_ref() == name.as_bytes())
+        self.open.iter().any(|(tag, _)| tag.local_name().as_ref() == name.as_bytes())
     }
 
     /// An attribute of the innermost element. `name` may be `r:id`, which matches any prefix but not a bare `id`.
     pub fn attribute(&self, name: &str) -> Option<Cow<'_, str>> {
         let (needs_prefix, name) = name.split_once(':').map_or((false, name), |(_, local)| (true, local));
-        let (tag, _) = self.0.last()?;
+        let (tag, _) = self.open.last()?;
         let found = tag.attributes().with_checks(false).flatten().find(|attribute| {
             attribute.key.local_name().as_ref() == name.as_bytes()
                 && (!needs_prefix || attribute.key.prefix().is_some())
@@ -54,7 +90,7 @@ impl Path<'_> {
 
     /// The bytes of the start tag of the innermost element, or of the one `levels` outside it.
     pub fn start_tag(&self, levels: usize) -> Range<usize> {
-        self.0.iter().nth_back(levels).map(|(_, bytes)| bytes.clone()).unwrap_or_default()
+        self.open.iter().nth_back(levels).map(|(_, bytes)| bytes.clone()).unwrap_or_default()
     }
 }
 
@@ -70,15 +106,16 @@ pub(super) fn walk(
         let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(damaged)?;
         let bytes = start..reader.buffer_position() as usize;
+        path.event = bytes.clone();
         match event {
             Event::Start(tag) => {
-                path.0.push((tag, bytes));
-                NESTING.check(path.0.len())?;
+                path.open.push((tag, bytes));
+                NESTING.check(path.open.len())?;
                 visit(Step::Open, &path)?;
             }
             Event::End(_) => {
                 visit(Step::Close(bytes), &path)?;
-                path.0.pop();
+                path.open.pop();
             }
             Event::Text(text) => visit(Step::Text(&text.decode().map_err(damaged)?), &path)?,
             Event::CData(text) => visit(Step::Text(&text.decode().map_err(damaged)?), &path)?,
@@ -86,7 +123,7 @@ pub(super) fn walk(
                 let reference = format!("&{};", name.decode().map_err(damaged)?);
                 visit(Step::Text(&escape::unescape(&reference).unwrap_or_default()), &path)?;
             }
-            Event::Eof if path.0.is_empty() => return Ok(()),
+            Event::Eof if path.open.is_empty() => return Ok(()),
             Event::Eof => return Err(damaged("a part of it is cut short")),
             _ => {}
         }
@@ -101,4 +138,36 @@ pub(super) fn each(xml: &str, names: &[&str], mut visit: impl FnMut(&Path<'_>)) 
         }
         Ok(())
     })
+}
+
+/// Changes to stretches of a part, gathered during a walk.
+#[derive(Default)]
+pub(super) struct Edits(Vec<(Range<usize>, String)>);
+
+impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn replace(&mut self, bytes: Range<usize>, replacement: String) {
+        self.0.push((bytes, replacement));
+    }
+
+    pub fn remove(&mut self, bytes: Range<usize>) {
+        self.replace(bytes, String::new());
+    }
+
+    pub fn apply(mut self, xml: &str) -> String {
+        self.0.sort_by_key(|(bytes, _)| (bytes.start, std::cmp::Reverse(bytes.end)));
+        let mut edited = String::with_capacity(xml.len());
+        let mut copied = 0;
+        for (bytes, replacement) in &self.0 {
+            // An edit inside an element that is gone has nothing to apply to.
+            if let Some(before) = xml.get(copied..bytes.start) {
+                edited.extend([before, replacement]);
+                copied = bytes.end;
+            }
+        }
+        edited + &xml[copied..]
+    }
 }

@@ -1,6 +1,6 @@
 //! A drawing surface that records words and ruled lines rather than pixels.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use hayro::hayro_interpret::font::{Glyph, GlyphRun};
 use hayro::hayro_interpret::{
@@ -11,10 +11,16 @@ use hayro::hayro_syntax::object::{self, Dict};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Point, Rect, Shape, Vec2};
 
-use super::fields;
+use super::fields::{self, Field};
 use super::glyphs::{self, EM, Font};
-use super::words::{Piece, upright};
+use super::markup::{self, Overlay};
+use super::picture::Painter;
+use super::scene::{Area, Ink, Mixing, Scene};
+use super::sight::{Letter, Sight, View};
+use super::unread::Cause;
+use super::words::{Piece, WORD_GAP, upright};
 use crate::file::limits::PAGE_CHARACTERS;
+use crate::look::SPECK;
 
 /// A filled shape that is no thicker, in points, is a line.
 const RULE_THICKNESS: f64 = 3.0;
@@ -29,11 +35,17 @@ pub(super) struct Canvas {
     /// Horizontal and vertical lines, as boxes of no thickness in the page's frame.
     pub rules: Vec<Rect>,
     pub bounds: Rect,
-    pub characters: usize,
+    characters: usize,
     /// Glyphs whose font does not say which characters they are.
     unknown: usize,
     curves: usize,
-    image_area: f64,
+    scene: Scene,
+    overlays: Vec<Overlay>,
+    letters: Vec<Letter>,
+    /// How each letter is seen, once the page has been drawn to find that out. Hidden ones make no words.
+    sights: Vec<Sight>,
+    /// Why the page has text that is not among its words.
+    pub losses: BTreeSet<Cause>,
     /// Whether the page has invisible text, as one that has been through OCR does.
     has_text_layer: bool,
     after_space: bool,
@@ -45,13 +57,27 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Self {
-        let (width, height) = page.render_dimensions();
-        let mut canvas = Self { bounds: Rect::new(0.0, 0.0, width.into(), height.into()), ..Self::default() };
-        canvas.draw(page, cache, RenderContent::PAGE);
-        let fields = fields::read(page);
-        canvas.ignored = fields.iter().map(|field| field.area).collect();
-        canvas.draw(page, cache, RenderContent::ANNOTATIONS);
+    /// What a reader sees of the page.
+    pub fn of<'a>(page: &'a Page<'a>, cache: &InterpreterCache<'a>, painter: &mut Painter<'a>) -> Self {
+        let mut fields = fields::read(page);
+        let mut canvas = Self::drawn(page, cache, &fields, Vec::new());
+        let view = View { scene: &canvas.scene, overlays: &canvas.overlays, letters: &canvas.letters };
+        let mut losses = BTreeSet::new();
+        let sights = view.sights(|| {
+            let picture = painter.glance(page);
+            losses.extend(picture.is_none().then_some(Cause::Unchecked));
+            picture
+        });
+        // What hides a letter is often drawn after it, so the words of such a page take a second pass.
+        if sights.iter().any(|sight| sight.is_hidden()) && canvas.letters.len() <= PAGE_CHARACTERS.most {
+            losses.extend(view.losses(&sights));
+            canvas = Self::drawn(page, cache, &fields, sights);
+        }
+        let count = fields.len();
+        fields.retain(|field| !canvas.overlays.iter().any(|overlay| field.is_under(overlay)));
+        losses.extend((fields.len() < count).then_some(Cause::Covered));
+        canvas.losses = losses;
+
         glyphs::remove_overprints(&mut canvas.words);
         let count = |angle: &i32| canvas.words.iter().filter(|word| word.angle == *angle).count();
         let main_angle = [270, 180, 90, 0].into_iter().max_by_key(count).unwrap_or(0);
@@ -61,9 +87,28 @@ impl Canvas {
         canvas
     }
 
+    fn drawn<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, fields: &[Field], sights: Vec<Sight>) -> Self {
+        let (width, height) = page.render_dimensions();
+        let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
+        let mut canvas = Self { bounds, scene: Scene::new(bounds), sights, ..Self::default() };
+        canvas.draw(page, cache, RenderContent::PAGE);
+        canvas.overlays = markup::overlays(page);
+        for overlay in canvas.overlays.iter().filter(|overlay| !overlay.has_appearance) {
+            canvas.scene.add_shape(overlay.area.clone(), overlay.ink);
+        }
+        canvas.ignored = fields.iter().map(|field| field.area).collect();
+        canvas.draw(page, cache, RenderContent::ANNOTATIONS);
+        canvas
+    }
+
+    /// How many glyphs the page draws, seen or not.
+    pub fn glyph_count(&self) -> usize {
+        self.letters.len()
+    }
+
     /// Whether the page shows text that is not in [`Self::words`].
     pub fn needs_ocr(&self) -> bool {
-        let share = self.image_area / self.bounds.area();
+        let share = self.scene.picture_area / self.bounds.area();
         let is_picture = match self.characters {
             0 => share > 0.0 || self.curves > 0,
             1..STAMP_LENGTH => !self.has_text_layer && (share > 0.25 || self.curves > OUTLINED_TEXT_CURVES),
@@ -75,6 +120,9 @@ impl Canvas {
     /// Adds words found by OCR, except where the file has its own: those are exact.
     pub fn add_recognised(&mut self, mut words: Vec<Piece>) {
         let on_page = |word: &Piece| upright(word.angle).inverse().transform_rect_bbox(word.body());
+        let count = words.len();
+        words.retain(|word| !self.overlays.iter().any(|overlay| overlay.hides(on_page(word).center())));
+        self.losses.extend((words.len() < count).then_some(Cause::Covered));
         let known = self.words.iter().filter(|word| word.text.contains(char::is_alphanumeric)).map(on_page);
         let known: Vec<Rect> = known.collect();
         words.retain(|word| {
@@ -100,6 +148,23 @@ impl Canvas {
         }
     }
 
+    /// Notes a letter, and returns how it is seen if that is known yet.
+    fn add_letter(&mut self, frame: Affine, text: Option<&str>, ink: Option<Ink>, is_sized: bool) -> Sight {
+        let character = text.and_then(|text| text.chars().next());
+        let start = frame * Point::ZERO;
+        let size = (frame * Point::new(0.0, 1.0)).distance(start);
+        let gap = self.letters.last().map(|last| (last.frame * Point::new(1.0, 0.0)).distance(start));
+        let starts_word = gap.is_none_or(|gap| gap > WORD_GAP * size);
+        let sight = self.sights.get(self.letters.len()).copied().unwrap_or(Sight::Shown);
+        if let (Some('█'), Some(ink)) = (character, ink) {
+            self.scene.add_shape(Area::of(frame * Rect::new(0.0, -0.2, 1.0, 0.8).to_path(0.1)), ink);
+        }
+        let clip = self.scene.clip;
+        let is_speck = is_sized && size <= SPECK;
+        self.letters.push(Letter { frame, character, starts_word, ink, is_speck, clip, order: self.scene.painted() });
+        sight
+    }
+
     fn add_rule(&mut self, from: Point, to: Point) {
         let line = Rect::from_points(from, to);
         let Point { x, y } = line.center();
@@ -116,9 +181,9 @@ impl Canvas {
 
 impl<'a> Device<'a> for Canvas {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        let Some(first) = run.glyphs().first().filter(|_| self.characters <= PAGE_CHARACTERS.most) else { return };
+        let Some(first) = run.glyphs().first().filter(|_| self.letters.len() <= PAGE_CHARACTERS.most) else { return };
         let is_invisible = matches!(mode, DrawMode::Invisible);
-        self.has_text_layer |= is_invisible;
+        let ink = Some(self.scene.ink(&props)).filter(|ink| !is_invisible && ink.opacity > 0.0);
         let font = self.font(first);
         let [a, b, ..] = (props.transform * first.transform()).as_coeffs();
         let angle = glyphs::angle_of(Vec2::new(a, b));
@@ -127,18 +192,29 @@ impl<'a> Device<'a> for Canvas {
         let mut buffer = String::new();
         for glyph in run.glyphs() {
             let advance = glyphs::advance(glyph);
-            let middle = props.transform * (glyph.transform() * Point::new(0.5 * advance, 0.25 * EM));
-            if !self.bounds.contains(middle) || self.ignored.iter().any(|field| field.contains(middle)) {
+            let frame = props.transform * glyph.transform() * Affine::scale_non_uniform(advance, EM);
+            let middle = frame * Point::new(0.5, 0.25);
+            if self.ignored.iter().any(|field| field.contains(middle)) {
                 continue;
             }
             let replacement = self.replacements.iter_mut().flatten().next().map(std::mem::take);
-            let Some(text) = replacement.as_deref().or_else(|| glyphs::meaning(glyph, &mut buffer)) else {
+            let text = replacement.as_deref().or_else(|| glyphs::meaning(glyph, &mut buffer));
+            let is_space = text.is_some_and(|text| !text.is_empty() && text.chars().all(char::is_whitespace));
+            // The size of a Type 3 font says nothing of the size of its letters.
+            let is_sized = matches!(&**glyph, Glyph::Outline(_));
+            let is_hidden = !is_space && self.add_letter(frame, text, ink, is_sized).is_hidden();
+            if is_hidden || !self.bounds.contains(middle) {
+                self.after_space = true;
+                continue;
+            }
+            self.has_text_layer |= is_invisible;
+            let Some(text) = text else {
                 self.unknown += 1;
                 continue;
             };
             let [.., height, left, baseline] = (turn * glyph.transform()).as_coeffs();
             let (width, size) = (scale * advance, (height * EM).abs().max(1.0));
-            if text.is_empty() || !text.chars().all(char::is_whitespace) {
+            if !is_space {
                 let (follows_space, order) = (std::mem::take(&mut self.after_space), self.words.len());
                 let (right, is_bold) = (left + width, font.is_bold);
                 let place =
@@ -153,6 +229,7 @@ impl<'a> Device<'a> for Canvas {
     }
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
+        self.scene.add_path(path, &props, mode);
         let curves = path.iter().filter(|element| matches!(element, PathEl::CurveTo(..) | PathEl::QuadTo(..))).count();
         self.curves += curves;
         let is_white = matches!(&props.paint, Paint::Color(color) if color.to_rgba().to_rgba8()[..3] == [255; 3]);
@@ -176,9 +253,7 @@ impl<'a> Device<'a> for Canvas {
     }
 
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        let pixels = Affine::scale_non_uniform(image.width().into(), image.height().into());
-        let area = (props.transform * pixels).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
-        self.image_area += area.intersect(self.bounds).area();
+        self.scene.add_picture(&image, props.transform);
     }
 
     fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
@@ -192,9 +267,26 @@ impl<'a> Device<'a> for Canvas {
         self.replacements.pop();
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn push_clip_rect(&mut self, _: &Rect) {}
-    fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
-    fn pop_transparency_group(&mut self) {}
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        self.scene.push_clip(Area::new(clip.path.clone(), clip.fill));
+    }
+
+    fn pop_clip(&mut self) {
+        self.scene.pop_clip();
+    }
+
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'a>>,
+        blend: BlendMode,
+        _: bool,
+        _: bool,
+    ) {
+        self.scene.groups.push((opacity, Mixing::of(blend, mask.is_some())));
+    }
+
+    fn pop_transparency_group(&mut self) {
+        self.scene.groups.pop();
+    }
 }

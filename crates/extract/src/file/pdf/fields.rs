@@ -6,13 +6,12 @@ use std::iter::successors;
 use hayro::hayro_interpret::{RectExt, TransformExt};
 use hayro::hayro_syntax::object::{self, Array, Dict, Name, Object};
 use hayro::hayro_syntax::page::Page;
-use hayro::kurbo::Rect;
+use hayro::kurbo::{Point, Rect};
 
+use super::markup;
 use super::words::{Piece, starts_with_box, upright};
 use crate::file::writer::one_line;
 
-/// Annotation flags: hidden, and not shown on screen.
-const UNSEEN: u32 = 1 << 1 | 1 << 5;
 /// Field flags: a password, and a button such as Print.
 const NOT_A_VALUE: u32 = 1 << 13 | 1 << 16;
 /// Bounds the search of a field's ancestors, which may form a loop.
@@ -26,6 +25,13 @@ pub(super) struct Field {
 }
 
 impl Field {
+    /// Whether it has a value, and an annotation hides where that starts or the middle of the field.
+    pub fn is_under(&self, overlay: &markup::Overlay) -> bool {
+        let middle = self.area.center();
+        let start = Point::new(middle.x.min(self.area.x0 + SIZE), middle.y.min(self.area.y0 + SIZE));
+        !self.value.is_empty() && (overlay.hides(start) || overlay.hides(middle))
+    }
+
     /// Puts the value among the page's words, on the line of its label. `angle` is the direction of those words.
     pub fn place(self, words: &mut Vec<Piece>, angle: i32) {
         if self.value.is_empty() {
@@ -65,7 +71,7 @@ pub(super) fn read(page: &Page<'_>) -> Vec<Field> {
     let to_page = page.initial_transform(true).to_kurbo();
     let annotations = page.raw().get::<Array<'_>>("Annots");
     let widgets = annotations.iter().flat_map(|all| all.filter_iter::<Dict<'_>>());
-    let fields = widgets.filter(|widget| widget.get::<u32>("F").unwrap_or(0) & UNSEEN == 0).filter_map(|widget| {
+    let fields = widgets.filter(markup::is_shown).filter_map(|widget| {
         let area = to_page.transform_rect_bbox(widget.get::<object::Rect>("Rect")?.to_kurbo());
         Some(Field { area, value: one_line(&value(&widget)?) })
     });

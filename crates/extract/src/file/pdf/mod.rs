@@ -2,6 +2,7 @@
 //!
 //! [`canvas`] collects the words and ruled lines that a page draws, [`fields`] adds what was typed into a form, and
 //! [`ocr`] adds what only a picture shows. [`layout`] orders the words into blocks, and [`prose`] writes those.
+//! Text that a reader cannot see never becomes words: [`sight`] judges each letter by the [`scene`] around it.
 
 mod aligned;
 mod canvas;
@@ -10,13 +11,18 @@ mod fields;
 mod glyphs;
 mod lattice;
 mod layout;
+mod markup;
 mod ocr;
+mod picture;
 mod prose;
 mod rows;
 mod ruled;
+mod scene;
+mod sight;
 mod unread;
 mod words;
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hayro::hayro_interpret::InterpreterCache;
@@ -26,6 +32,7 @@ use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 
 use self::canvas::Canvas;
 use self::ocr::Ocr;
+use self::picture::Painter;
 use self::unread::{Cause, Unread};
 use super::limits::{PAGE_CHARACTERS, PAGES};
 use super::stated_title;
@@ -41,27 +48,37 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
 
     let cache = InterpreterCache::new();
     let mut ocr = Ocr::default();
+    let mut painter = Painter::default();
     let mut unread = Unread::default();
     let mut pages = Vec::new();
     for (page, number) in pdf.pages().iter().zip(1..) {
         // One page that defeats the interpreter should not cost the others.
-        let read = catch_unwind(AssertUnwindSafe(|| read_page(page, &cache, &mut ocr)));
-        let (blocks, fault) = read.unwrap_or(Ok((Vec::new(), Some(Cause::Damaged))))?;
+        let read = catch_unwind(AssertUnwindSafe(|| read_page(page, &cache, &mut painter, &mut ocr)));
+        let (blocks, losses) = read.unwrap_or_else(|_| Ok((Vec::new(), [Cause::Damaged].into())))?;
         pages.push(blocks);
-        if let Some(cause) = fault {
+        for cause in losses {
             unread.add(cause, number);
         }
     }
 
     let title = pdf.metadata().title.as_deref().and_then(|title| stated_title(&fields::text_string(title)));
-    let mut extracted = Extracted { title, published: None, parts: prose::write(pages)?, warnings: unread.warnings() };
+    let mut extracted = Extracted {
+        title,
+        published: None,
+        parts: prose::write(pages)?,
+        warnings: unread.warnings(),
+        left_out: unread.left_out(),
+    };
+    if has_hidden_layers(&pdf) {
+        extracted.warnings.push("Layers that are switched off were left out.".into());
+    }
     if is_xfa_placeholder(&pdf, &extracted) {
         return Err(ExtractError::NoText(
             "it is an XFA form, which only Adobe's viewer can show. Print it to a new PDF from there".into(),
         ));
     }
     let is_cut_short = memchr::memmem::rfind(bytes, b"%%EOF").is_none();
-    if extracted.parts.is_empty() {
+    if extracted.parts.is_empty() && !extracted.left_out.has_hidden_text {
         let cut_short = || is_cut_short.then(|| ExtractError::Damaged("its end is missing".into()));
         return unread.error().or_else(cut_short).map_or(Ok(extracted), Err);
     }
@@ -73,22 +90,35 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
 fn read_page<'a>(
     page: &'a Page<'a>,
     cache: &InterpreterCache<'a>,
-    ocr: &mut Ocr<'a>,
-) -> Result<(Vec<layout::Block>, Option<Cause>), ExtractError> {
-    let mut canvas = Canvas::of(page, cache);
-    PAGE_CHARACTERS.check(canvas.characters)?;
+    painter: &mut Painter<'a>,
+    ocr: &mut Ocr,
+) -> Result<(Vec<layout::Block>, BTreeSet<Cause>), ExtractError> {
+    let mut canvas = Canvas::of(page, cache, painter);
+    PAGE_CHARACTERS.check(canvas.glyph_count())?;
     let fault = if canvas.needs_ocr() {
-        ocr.read(page).map(|words| canvas.add_recognised(words)).err()
+        ocr.read(page, painter).map(|words| canvas.add_recognised(words)).err()
     } else {
         (page.raw().contains_key("Contents") && page.page_stream().is_none()).then_some(Cause::Damaged)
     };
-    Ok((layout::page(canvas)?, fault))
+    let mut losses = std::mem::take(&mut canvas.losses);
+    losses.extend(fault);
+    Ok((layout::page(canvas)?, losses))
+}
+
+fn catalog(pdf: &Pdf) -> Option<Dict<'_>> {
+    pdf.xref().get(pdf.xref().root_id())
+}
+
+/// The interpreter draws nothing of such a layer, so it does not tell whether there is text on it.
+fn has_hidden_layers(pdf: &Pdf) -> bool {
+    let settings = catalog(pdf).and_then(|catalog| catalog.get::<Dict<'_>>("OCProperties")?.get::<Dict<'_>>("D"));
+    settings.and_then(|settings| settings.get::<Vec<Dict<'_>>>("OFF")).is_some_and(|layers| !layers.is_empty())
 }
 
 /// A dynamic XFA form keeps its content in XML, and has one page that tells other viewers to give way.
 fn is_xfa_placeholder(pdf: &Pdf, extracted: &Extracted) -> bool {
     const LONGEST_NOTICE: usize = 2000;
-    let Some(catalog) = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id()) else { return false };
+    let Some(catalog) = catalog(pdf) else { return false };
     let is_xfa = catalog.get::<Dict<'_>>("AcroForm").is_some_and(|form| form.contains_key("XFA"));
     if !is_xfa || pdf.pages().len() > 1 {
         return false;

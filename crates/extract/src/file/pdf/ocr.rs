@@ -5,12 +5,10 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use hayro::hayro_interpret::InterpreterSettings;
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, Point, Rect, Vec2};
-use hayro::vello_cpu::color::palette::css::WHITE;
-use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
+use super::picture::Painter;
 use super::unread::Cause;
 use super::words::{Piece, median, upright};
 use crate::file::limits::OCR_PAGES;
@@ -18,23 +16,20 @@ use crate::file::limits::OCR_PAGES;
 const PROGRAM: &str = "tesseract";
 const LANGUAGES: [&str; 2] = ["eng", "spa"];
 const DOTS_PER_INCH: f32 = 300.0;
-/// The longest side of a picture, in pixels. Larger pages are drawn at a lower resolution.
-const LONGEST_SIDE: f32 = 4200.0;
 /// A line whose words average a lower confidence, out of 100, is a signature, a seal or a photograph.
 const LEAST_CONFIDENCE: f64 = 35.0;
 /// Tesseract has no bullet in its alphabet.
 const MISREAD_BULLETS: [&str; 8] = ["e", "¢", "»", "«", "°", "©", "®", "."];
 
 #[derive(Default)]
-pub(super) struct Ocr<'a> {
+pub(super) struct Ocr {
     /// Tesseract's argument for the installed languages, found out when the first page needs it.
     languages: Option<String>,
     pages: usize,
-    cache: RenderCache<'a>,
 }
 
-impl<'a> Ocr<'a> {
-    pub fn read(&mut self, page: &'a Page<'a>) -> Result<Vec<Piece>, Cause> {
+impl Ocr {
+    pub fn read<'a>(&mut self, page: &'a Page<'a>, painter: &Painter<'a>) -> Result<Vec<Piece>, Cause> {
         let languages = self.languages.get_or_insert_with(installed_languages);
         if languages.is_empty() {
             return Err(Cause::OcrNotInstalled);
@@ -44,12 +39,12 @@ impl<'a> Ocr<'a> {
         }
         self.pages += 1;
         let (width, height) = page.render_dimensions();
-        let scale = (DOTS_PER_INCH / 72.0).min(LONGEST_SIDE / width.max(height));
+        let picture = painter.draw(page, DOTS_PER_INCH);
         // Mode 1 finds which way up the page is.
         let arguments =
             ["stdin", "stdout", "-l", languages, "--psm", "1", "--dpi", "300", "-c", "tessedit_create_tsv=1"];
-        let table = run(&arguments, &picture(page, &self.cache, scale)).map_err(|_| Cause::OcrFailed)?;
-        Ok(words(&table, scale.into(), Point::new(width.into(), height.into()).midpoint(Point::ZERO)))
+        let table = run(&arguments, &picture.to_pgm()).map_err(|_| Cause::OcrFailed)?;
+        Ok(words(&table, picture.scale, Point::new(width.into(), height.into()).midpoint(Point::ZERO)))
     }
 }
 
@@ -70,16 +65,6 @@ fn run(arguments: &[&str], input: &[u8]) -> io::Result<String> {
         return Err(io::Error::other(output.status.to_string()));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// The page as a grey PGM image.
-fn picture<'a>(page: &'a Page<'a>, cache: &RenderCache<'a>, scale: f32) -> Vec<u8> {
-    let settings = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
-    let pixmap = hayro::render(page, cache, &InterpreterSettings::default(), &RenderSettings::default(), &settings);
-    let mut image = format!("P5 {} {} 255\n", pixmap.width(), pixmap.height()).into_bytes();
-    let grey = |r: u8, g: u8, b: u8| ((u16::from(r) * 77 + u16::from(g) * 150 + u16::from(b) * 29) >> 8) as u8;
-    image.extend(pixmap.data().iter().map(|pixel| grey(pixel.r, pixel.g, pixel.b)));
-    image
 }
 
 /// A word as Tesseract reports it.

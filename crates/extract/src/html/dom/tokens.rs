@@ -14,7 +14,8 @@ pub(super) fn is_kept(name: &[u8]) -> bool {
     matches!(
         name,
         b"alt" | b"aria-controls" | b"aria-expanded" | b"aria-hidden" | b"aria-label" | b"aria-labelledby"
-            | b"aria-level" | b"charset" | b"class" | b"colspan" | b"content" | b"data-bs-toggle" | b"data-cfemail"
+            | b"aria-level" | b"bgcolor" | b"background" | b"color" | b"onclick" | b"rel" | b"media"
+            | b"charset" | b"class" | b"colspan" | b"content" | b"data-bs-toggle" | b"data-cfemail"
             | b"data-toggle" | b"hidden" | b"href" | b"http-equiv" | b"id" | b"property" | b"reversed" | b"role"
             | b"rowspan" | b"src" | b"start" | b"style" | b"type" | b"value"
     )

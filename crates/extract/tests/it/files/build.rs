@@ -14,6 +14,8 @@ pub struct Pdf {
     pub catalog: &'static str,
     /// Another font to be `/F`.
     pub font: Option<String>,
+    /// More resources for the pages that follow.
+    pub resources: &'static str,
     objects: Vec<String>,
     pages: Vec<usize>,
 }
@@ -30,7 +32,7 @@ impl Pdf {
 
     pub fn page_with(self, entries: &str, content: &str) -> Self {
         let stream = self.objects.len() + 4;
-        let resources = "/MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >>";
+        let resources = format!("/MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> {} >>", self.resources);
         let mut pdf = self
             .object(&format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()))
             .object(&format!("<< /Type /Page /Parent 2 0 R {resources} /Contents {stream} 0 R {entries} >>"));
@@ -97,7 +99,7 @@ pub fn docx(body: &str) -> Vec<u8> {
     docx_with_footer(body, "")
 }
 
-/// List 1 is numbered `1.`, and `(a)` within that.
+/// List 1 is numbered `1.`, and `(a)` within that. The style `Draft` inherits being hidden, and `Banner` is shaded.
 pub fn docx_with_footer(body: &str, footer: &str) -> Vec<u8> {
     let part = |root: &str, content: &str| {
         format!(r#"<w:{root} xmlns:w="{OOXML}/wordprocessingml/2006/main">{content}</w:{root}>"#)
@@ -106,9 +108,14 @@ pub fn docx_with_footer(body: &str, footer: &str) -> Vec<u8> {
         <w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>
         <w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="lowerLetter"/><w:lvlText w:val="(%2)"/></w:lvl>
         </w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>"#;
+    let styles = r#"<w:style w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style>
+        <w:style w:styleId="Draft"><w:basedOn w:val="Secret"/></w:style>
+        <w:style w:styleId="Banner"><w:pPr><w:shd w:val="clear" w:fill="003366"/></w:pPr></w:style>"#;
+    let links = [("numbering", "numbering.xml"), ("footer", "footer.xml"), ("styles", "styles.xml")];
     zip(&[
+        ("word/styles.xml", &part("styles", styles)),
         ("word/document.xml", &part("document", &format!("<w:body>{body}</w:body>"))),
-        ("word/_rels/document.xml.rels", &relationships(&[("numbering", "numbering.xml"), ("footer", "footer.xml")])),
+        ("word/_rels/document.xml.rels", &relationships(&links)),
         ("word/numbering.xml", &part("numbering", numbering)),
         ("word/footer.xml", &part("ftr", footer)),
         ("docProps/core.xml", "<properties><title>Fees &amp; costs</title></properties>"),
@@ -120,6 +127,10 @@ pub fn xlsx(sheet: &str, formats: &[&str], strings: &str) -> Vec<u8> {
     let numbered = || formats.iter().zip(164..);
     let codes: String = numbered().map(|(code, id)| format!("<numFmt numFmtId='{id}' formatCode='{code}'/>")).collect();
     let styles: String = numbered().map(|(_, id)| format!("<xf numFmtId='{id}'/>")).collect();
+    xlsx_styled(sheet, &format!("<numFmts>{codes}</numFmts><cellXfs><xf/>{styles}</cellXfs>"), strings)
+}
+
+pub fn xlsx_styled(sheet: &str, styles: &str, strings: &str) -> Vec<u8> {
     let sheets = r#"<sheet name="Sheet1" r:id="sheet.xml"/><sheet name="Draft" state="hidden" r:id="sheet.xml"/>"#;
     let links = [("worksheet", "sheet.xml"), ("styles", "styles.xml"), ("sharedStrings", "strings.xml")];
     zip(&[
@@ -127,10 +138,7 @@ pub fn xlsx(sheet: &str, formats: &[&str], strings: &str) -> Vec<u8> {
         ("xl/_rels/workbook.xml.rels", &relationships(&links)),
         ("xl/sheet.xml", &format!("<worksheet>{sheet}</worksheet>")),
         ("xl/strings.xml", &format!("<sst>{strings}</sst>")),
-        (
-            "xl/styles.xml",
-            &format!("<styleSheet><numFmts>{codes}</numFmts><cellXfs><xf/>{styles}</cellXfs></styleSheet>"),
-        ),
+        ("xl/styles.xml", &format!("<styleSheet>{styles}</styleSheet>")),
     ])
 }
 
@@ -142,22 +150,34 @@ pub fn sheet_data(rows: &[&[&str]]) -> String {
     format!("<sheetData>{rows}</sheetData>")
 }
 
+/// A shape with these properties, and one run with those.
+pub fn shape(properties: &str, run: &str, text: &str) -> String {
+    format!("<p:sp>{properties}<p:txBody><a:p><a:r>{run}<a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>")
+}
+
 pub fn pptx(slides: [&str; 3]) -> Vec<u8> {
-    let part = |root: &str, content: &str| {
+    pptx_of(slides.map(|text| ("", shape("", "", text))))
+}
+
+/// Each slide has its attributes and its shapes, and is 1,000 units square.
+pub fn pptx_of(slides: [(&str, String); 3]) -> Vec<u8> {
+    let part = |root: &str, attributes: &str, content: &str| {
         format!(
-            r#"<p:{root} xmlns:p="{OOXML}/presentationml/2006/main" xmlns:a="{OOXML}/drawingml/2006/main"
+            r#"<p:{root} {attributes} xmlns:p="{OOXML}/presentationml/2006/main" xmlns:a="{OOXML}/drawingml/2006/main"
                 xmlns:r="{OOXML}/officeDocument/2006/relationships">{content}</p:{root}>"#
         )
     };
-    let [first, second, third] = slides.map(|text| {
-        let shape = format!("<p:sp><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>");
-        part("sld", &format!("<p:cSld><p:spTree>{shape}</p:spTree></p:cSld>"))
+    let [first, second, third] = slides.map(|(attributes, shapes)| {
+        part("sld", attributes, &format!("<p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>"))
     });
     // The names of the parts say nothing of their order.
     let names = ["c.xml", "a.xml", "b.xml"];
     let list: String = names.iter().map(|name| format!(r#"<p:sldId id="256" r:id="{name}"/>"#)).collect();
     zip(&[
-        ("ppt/presentation.xml", &part("presentation", &format!("<p:sldIdLst>{list}</p:sldIdLst>"))),
+        (
+            "ppt/presentation.xml",
+            &part("presentation", "", &format!("<p:sldIdLst>{list}</p:sldIdLst><p:sldSz cx='1000' cy='1000'/>")),
+        ),
         ("ppt/_rels/presentation.xml.rels", &relationships(&names.map(|name| ("slide", name)))),
         ("ppt/a.xml", &second),
         ("ppt/b.xml", &third),
@@ -167,9 +187,15 @@ pub fn pptx(slides: [&str; 3]) -> Vec<u8> {
 
 /// `kind` is `text` or `spreadsheet`.
 pub fn open_document(kind: &str, body: &str) -> Vec<u8> {
-    let namespaces = ["office", "text", "table"]
+    open_document_styled(kind, "", body)
+}
+
+pub fn open_document_styled(kind: &str, styles: &str, body: &str) -> Vec<u8> {
+    let namespaces = ["office", "text", "table", "style", "fo"]
         .map(|name| format!("xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"));
-    let body = format!("<office:body><office:{kind}>{body}</office:{kind}></office:body>");
+    let body = format!(
+        "<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    );
     let content = format!("<office:document-content {}>{body}</office:document-content>", namespaces.join(" "));
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);

@@ -3,7 +3,9 @@
 mod build;
 mod formats;
 mod office;
+mod office_hidden;
 mod pdf;
+mod pdf_hidden;
 mod pdf_layout;
 mod properties;
 mod sheets;

@@ -2,6 +2,7 @@
 
 mod content;
 mod furniture;
+mod hidden;
 mod limits;
 mod metadata;
 mod obstacles;
