@@ -9,7 +9,7 @@ use futures::FutureExt;
 
 use crate::app::App;
 use crate::error::Result;
-use crate::search;
+use crate::{ingest, search};
 
 /// Each runs on its own, so that rebuilding a large index does not hold up a schedule.
 pub fn spawn(app: &Arc<App>, tasks: &mut tokio::task::JoinSet<()>) {
@@ -22,6 +22,9 @@ pub fn spawn(app: &Arc<App>, tasks: &mut tokio::task::JoinSet<()>) {
         "tend indexes",
         |app| async move { search::tend(&app).await },
     ));
+    tasks.spawn(every(app.clone(), Duration::from_secs(1), "read stored documents again", |app| async move {
+        ingest::reread_outdated(&app).await
+    }));
     tasks.spawn(every(app.clone(), Duration::from_secs(5), "scrub deleted documents", |app| async move {
         Ok(app.store.scrub().await?)
     }));

@@ -13,6 +13,7 @@ use serde_json::{Map, json};
 use sqlx::any::AnyRow;
 use sqlx::{Column, Row};
 
+use crate::copies::WITH_COPIES;
 use crate::database::Conn;
 use crate::sql::{Param, Value, sql};
 use crate::{DocumentId, Error, FORMAT_VERSION, NamespaceId, Result, Store, namespaces};
@@ -31,6 +32,7 @@ const TABLES: &[&str] = &[
     "pages",
     "documents",
     "origins",
+    "replaced_files",
     "chunks",
     "webhooks",
     "deliveries",
@@ -115,7 +117,7 @@ impl Store {
         // copy, until one finds no new gap.
         let (mut snapshot, ids) = loop {
             let mut snapshot = self.db.snapshot().await?;
-            let ids: Vec<DocumentId> = snapshot.column(sql!("SELECT id FROM documents")).await?;
+            let ids: Vec<DocumentId> = snapshot.column(sql!(WITH_COPIES)).await?;
             let gaps = lost.len();
             for id in ids.iter().filter(|id| tried.insert((*id).clone())) {
                 match self.copies.get(id).await {
@@ -159,7 +161,7 @@ impl Store {
             entry.read_to_end(&mut content).map_err(bad)?;
             match name.split('/').collect::<Vec<_>>()[..] {
                 ["format"] => match String::from_utf8_lossy(&content).parse().unwrap_or(i64::MAX) {
-                    // Later formats have only added columns that may be null.
+                    // Later formats have only added tables, and columns that have a default or may be null.
                     1..=FORMAT_VERSION => {}
                     other => return Err(Error::NewerFormat(other)),
                 },
@@ -181,7 +183,7 @@ impl Store {
             namespaces::retire_index(&mut tx, &id).await?;
         }
         tx.execute(sql!("UPDATE jobs SET owner = NULL, lease_until = 0")).await?;
-        for id in tx.column::<DocumentId>(sql!("SELECT id FROM documents")).await? {
+        for id in tx.column::<DocumentId>(sql!(WITH_COPIES)).await? {
             copied.remove(&id);
         }
         tx.commit().await?;

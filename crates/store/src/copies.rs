@@ -18,6 +18,8 @@ use crate::{DocumentId, Error, Location, Result, Store, Timestamp, migrate};
 /// The smallest part that S3 takes, and so the most of an upload that is held in memory twice over.
 const PART_SIZE: usize = 5 << 20;
 const MARKER: &str = "installation";
+/// Selects the ids that have a stored copy.
+pub(crate) const WITH_COPIES: &str = "SELECT id FROM documents UNION ALL SELECT id FROM replaced_files";
 
 /// The folder or bucket.
 pub struct Copies {

@@ -39,7 +39,9 @@ pub enum Error {
     )]
     ForeignCopies(String),
     /// The namespace's vectors come from another model.
-    #[error("namespace '{0}' was embedded with another model: choose that --embedder, or run `citewell reindex`")]
+    #[error(
+        "namespace '{0}' was embedded with another model: choose that --embedder, or run `citewell reindex` with the new one"
+    )]
     OtherEmbedder(String),
     /// The job was cancelled or has passed to another worker.
     #[error("the job is no longer this worker's")]

@@ -39,12 +39,12 @@ pub use blocklist::{Block, Blocklist};
 pub use bots::{Bot, QuestionCount, Unanswered};
 pub use copies::{Copies, CopyWriter};
 pub use counters::Counter;
-pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage, Summary};
+pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage, ReplacedFile, Summary};
 pub use error::{Error, Result};
 pub use feed::{Feed, FeedChunk};
 pub use jobs::{
     Arrival, Earlier, Gone, Job, JobError, KnownPage, Lease, NewDocument, NewJob, Origin, PageRow, Progress, Submitted,
-    Waiting,
+    Uploaded, Waiting,
 };
 pub use keys::{Key, NewKey};
 pub use listing::{Listing, Paging};

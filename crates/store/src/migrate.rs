@@ -5,7 +5,8 @@ use crate::sql::sql;
 use crate::{Error, Result};
 
 /// Step `n` takes format `n` to format `n + 1`. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql"), include_str!("../migrations/3.sql")];
 
 /// The format that this release writes.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

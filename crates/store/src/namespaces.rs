@@ -1,7 +1,7 @@
 //! Namespaces. A namespace's row is never deleted: it is the lock and the counter for all that the namespace holds.
 
 use crate::database::Conn;
-use crate::documents::remove;
+use crate::documents::{remove, replaced};
 use crate::sql::sql;
 use crate::{Access, Error, IndexId, Job, NamespaceId, Result, Store, Timestamp, audit, jobs, keys};
 
@@ -43,6 +43,8 @@ pub struct NamespaceCounts {
     pub name: String,
     /// Documents in any status.
     pub document_count: i64,
+    /// Those of them that are ready.
+    pub ready_count: i64,
     /// Indexed chunks.
     pub chunk_count: i64,
     /// When it was first used.
@@ -83,7 +85,8 @@ impl Store {
     pub async fn namespace_counts(&self, access: &Access) -> Result<Vec<NamespaceCounts>> {
         let select = access.visible("namespaces n", "name").push(" ORDER BY created_at DESC, name DESC").after(
             "SELECT name, chunk_count, created_at,
-                    (SELECT count(*) FROM documents d WHERE d.namespace_id = n.id) AS document_count",
+                    (SELECT count(*) FROM documents d WHERE d.namespace_id = n.id) AS document_count,
+                    (SELECT count(*) FROM documents d WHERE d.namespace_id = n.id AND status = 'ready') AS ready_count",
         );
         let mut namespaces: Vec<NamespaceCounts> = self.db.read().await?.all(select).await?;
         namespaces.retain(|namespace| namespace.document_count > 0);
@@ -108,12 +111,14 @@ impl Store {
             jobs::cancel(&mut tx, job).await?;
         }
         let deleted = remove::everything(&mut tx, &id).await?;
-        if deleted.is_empty() && running.is_empty() {
+        let replaced = replaced::forget(&mut tx, sql!(" FROM replaced_files WHERE namespace_id = $1", id)).await?;
+        if deleted.is_empty() && replaced.is_empty() && running.is_empty() {
             return Ok(None);
         }
         retire_index(&mut tx, &id).await?;
         audit::commit(tx, access, "namespace.delete", name).await?;
         self.delete_copies(&deleted).await?;
+        self.delete_copies(&replaced).await?;
         Ok(Some(deleted.len()))
     }
 

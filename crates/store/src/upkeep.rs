@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::copies::WITH_COPIES;
 use crate::sql::sql;
 use crate::{DAY, DocumentId, Result, Store, Timestamp};
 
@@ -68,14 +69,14 @@ impl Store {
             tx.execute(statement).await?;
             tx.commit().await?;
         }
-        Ok(())
+        self.delete_expired_files(now).await
     }
 
     /// Deletes copies whose rows never came, as after a crash in mid-upload. A copy is written before its row,
     /// so only those that were a day old at `now` are taken for orphans.
     pub async fn sweep_orphans(&self, now: Timestamp) -> Result<()> {
         for batch in self.copies.written_before(now - DAY).await?.chunks(100) {
-            let select = sql!("SELECT id FROM documents WHERE 1 = 1").and_in("id", batch);
+            let select = sql!(format!("SELECT id FROM ({WITH_COPIES}) AS kept WHERE 1 = 1")).and_in("id", batch);
             let named: HashSet<DocumentId> = self.db.read().await?.column(select).await?.into_iter().collect();
             self.copies.delete(&batch.iter().filter(|id| !named.contains(id)).cloned().collect::<Vec<_>>()).await?;
         }

@@ -57,6 +57,7 @@ impl Filler {
             format: "txt".into(),
             charset: None,
             title: None,
+            upload: None,
         };
         let documents = (0..documents).map(new).collect();
         let new = NewJob {
@@ -71,8 +72,14 @@ impl Filler {
         let lease = self.store.claim(&job.id, &job.namespace_id).await.unwrap().unwrap();
         for document in &new.documents {
             let chunks = (0..CHUNKS_A_DOCUMENT).map(|_| self.chunk()).collect();
-            let indexed =
-                Indexed { title: None, published: None, warnings: Vec::new(), embedder: self.embedder.clone(), chunks };
+            let indexed = Indexed {
+                title: None,
+                published: None,
+                warnings: Vec::new(),
+                has_failed_redaction: false,
+                embedder: self.embedder.clone(),
+                chunks,
+            };
             self.store.publish(&lease, &document.id, &indexed).await.unwrap();
         }
         self.store.finish(&lease, None).await.unwrap();

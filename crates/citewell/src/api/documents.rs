@@ -1,7 +1,7 @@
 //! `/v1/documents`
 
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
@@ -9,12 +9,13 @@ use citewell_store::{
     Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Summary,
     Timestamp,
 };
+use futures::stream::BoxStream;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Id, Params};
+use super::extract::{Id, Params, boolean};
 use super::gate::{Caller, Ingest};
 use super::list::{Deleted, List, PageParams, paging};
 use super::{ApiError, Reply, Routes, Shared};
@@ -51,40 +52,61 @@ struct DocumentObject {
     created_at: Timestamp,
     #[schema(value_type = String, format = DateTime)]
     updated_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    details: Option<DocumentDetails>,
 }
 
-impl From<Summary> for DocumentObject {
-    fn from(document: Summary) -> Self {
-        let Summary {
-            id,
-            namespace,
-            filename,
-            source_type,
-            source_url,
-            status,
-            chunk_count,
-            error,
-            created_at,
-            updated_at,
-        } = document;
+/// What a document has when `details=true` asks for it.
+#[derive(Serialize, ToSchema)]
+struct DocumentDetails {
+    title: Option<String>,
+    /// The file name, after its folders if `citewell add` or `citewell sync` took it from one.
+    path: String,
+    /// Whether it is a PDF with live text under a redaction. That text is not indexed, but the file gives it away.
+    failed_redaction: bool,
+}
+
+impl DocumentObject {
+    fn new(document: Summary, with_details: bool) -> Self {
+        let details = with_details.then(|| DocumentDetails {
+            title: document.title.clone(),
+            path: document.path().into(),
+            failed_redaction: document.has_failed_redaction(),
+        });
         Self {
-            id: id.to_string(),
+            id: document.id.to_string(),
             object: "document",
-            namespace,
-            filename,
-            source_type,
-            source_url,
-            status,
-            chunk_count,
-            error,
-            created_at,
-            updated_at,
+            namespace: document.namespace,
+            filename: document.filename,
+            source_type: document.source_type,
+            source_url: document.source_url,
+            status: document.status,
+            chunk_count: document.chunk_count,
+            error: document.error,
+            created_at: document.created_at,
+            updated_at: document.updated_at,
+            details,
         }
     }
 }
 
+fn wants_details(params: &Params) -> Result<bool, Invalid> {
+    Ok(params.get("details", boolean)?.unwrap_or(false))
+}
+
 pub async fn find(app: &App, access: &Access, id: &DocumentId) -> Result<Document, ApiError> {
     app.store.document(access, id).await?.ok_or_else(|| ApiError::not_found("Document"))
+}
+
+/// The size and the bytes of a stored copy.
+pub async fn stored_copy(
+    app: &App,
+    id: &DocumentId,
+) -> Result<(u64, BoxStream<'static, citewell_store::Result<Bytes>>), ApiError> {
+    match app.store.copies().stream(id).await {
+        Err(error) if error.is_missing_copy() => Err(ApiError::not_found("Stored copy")),
+        copy => Ok(copy?),
+    }
 }
 
 /// List documents
@@ -95,6 +117,8 @@ pub async fn find(app: &App, access: &Access, id: &DocumentId) -> Result<Documen
         ("status" = Option<String>, Query, description = "`processing`, `ready` or `failed`."),
         ("source_type" = Option<String>, Query, description = "`upload` or `crawl`."),
         ("contains" = Option<String>, Query, description = "Only documents with this in their filename, URL or title."),
+        ("failed_redaction" = Option<bool>, Query, description = "With `true`, only PDFs that have live text under a redaction."),
+        ("details" = Option<bool>, Query, description = "With `true`, each document has `details`."),
     ),
     responses((status = OK, body = List<DocumentObject>)))]
 async fn list_documents(State(app): Shared, caller: Caller<Ingest>, params: Params) -> Reply<List<DocumentObject>> {
@@ -104,19 +128,33 @@ async fn list_documents(State(app): Shared, caller: Caller<Ingest>, params: Para
         status: params.word("status")?,
         source_type: params.word("source_type")?,
         contains: params.text("contains")?,
+        has_failed_redaction: params.get("failed_redaction", boolean)?,
     };
+    let with_details = wants_details(&params)?;
     match app.store.documents(&caller.access, &filter, &paging).await {
         Err(StoreError::UnknownCursor(id)) => {
             Err(Invalid::new("after", format!("Unknown document id in `after`: '{id}'.")).into())
         }
-        page => Ok(List::of(page?, |document: &DocumentObject| &document.id)),
+        Err(error) => Err(error.into()),
+        Ok(page) => {
+            let documents = page.items.into_iter().map(|document| DocumentObject::new(document, with_details));
+            Ok(List::new(documents.collect(), page.has_more, |document| &document.id))
+        }
     }
 }
 
 /// Get a document
-#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents", params(("id" = String, Path)), responses((status = OK, body = DocumentObject)))]
-async fn get_document(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Reply<DocumentObject> {
-    Ok(Json(find(&app, &caller.access, &id).await?.summary.into()))
+#[utoipa::path(get, path = "/v1/documents/{id}", tag = "Documents",
+    params(("id" = String, Path), ("details" = Option<bool>, Query, description = "With `true`, it has `details`.")),
+    responses((status = OK, body = DocumentObject)))]
+async fn get_document(
+    State(app): Shared,
+    caller: Caller<Ingest>,
+    Id(id): Id<DocumentId>,
+    params: Params,
+) -> Reply<DocumentObject> {
+    let with_details = wants_details(&params)?;
+    Ok(Json(DocumentObject::new(find(&app, &caller.access, &id).await?.summary, with_details)))
 }
 
 /// Delete a document
@@ -131,19 +169,23 @@ async fn delete_document(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<
 }
 
 /// Download a document's stored copy
+///
+/// That of an upload is still there for 30 days after a newer one has replaced it.
 #[utoipa::path(get, path = "/v1/documents/{id}/content", tag = "Documents", params(("id" = String, Path)),
     responses((status = OK, description = "The file or page as it was received.", content_type = "*/*")))]
 async fn get_content(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<DocumentId>) -> Result<Response, ApiError> {
-    let document = find(&app, &caller.access, &id).await?;
-    let (size, content) = match app.store.copies().stream(&id).await {
-        Err(error) if error.is_missing_copy() => return Err(ApiError::not_found("Stored copy")),
-        copy => copy?,
+    let (filename, format) = match app.store.document(&caller.access, &id).await? {
+        Some(page) if page.source_url.is_some() => (format!("{id}.{}", page.format), page.format),
+        Some(upload) => (upload.summary.filename, upload.format),
+        None => {
+            let replaced = app.store.replaced_file(&caller.access, &id).await?;
+            replaced.map(|file| (file.filename, file.format)).ok_or_else(|| ApiError::not_found("Document"))?
+        }
     };
-    let filename =
-        if document.source_url.is_some() { format!("{id}.{}", document.format) } else { document.filename.clone() };
+    let (size, content) = stored_copy(&app, &id).await?;
     let filename = utf8_percent_encode(&filename, NON_ALPHANUMERIC).to_string().replace("%2E", ".");
     let headers = [
-        (CONTENT_TYPE, format_of(&document.format)?.media_type().to_owned()),
+        (CONTENT_TYPE, format_of(&format)?.media_type().to_owned()),
         (CONTENT_LENGTH, size.to_string()),
         (CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{filename}")),
         // A crawled page must never run as this server's own.
@@ -193,7 +235,7 @@ struct Warning {
     message: String,
 }
 
-/// List what could not be read of a document
+/// List what could not be read of a document, or was left out
 #[utoipa::path(get, path = "/v1/documents/{id}/warnings", tag = "Documents", params(("id" = String, Path), PageParams), responses((status = OK, body = List<Warning>)))]
 async fn list_warnings(
     State(app): Shared,

@@ -132,6 +132,15 @@ impl Params {
     }
 }
 
+/// A flag in a query string or a form, as any language prints it.
+pub fn boolean(text: &str) -> Result<bool, Invalid> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "1" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err(Invalid::value("Input should be a valid boolean")),
+    }
+}
+
 pub fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Invalid> {
     let Some(key) = headers.get("idempotency-key") else { return Ok(None) };
     let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));

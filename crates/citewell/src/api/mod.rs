@@ -14,6 +14,7 @@ mod mcp;
 mod namespaces;
 mod openapi;
 mod operations;
+mod replaced;
 mod search;
 mod sources;
 mod uploads;
@@ -60,6 +61,7 @@ pub fn router(app: Arc<App>) -> Router {
     let modules = [
         crawls::routes,
         uploads::routes,
+        replaced::routes,
         documents::routes,
         namespaces::routes,
         sources::routes,

@@ -29,14 +29,16 @@ struct Namespace {
     /// Always `namespace`.
     object: &'static str,
     document_count: i64,
+    /// The documents that are neither failed nor still being read.
+    ready_count: i64,
     chunk_count: i64,
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
 }
 
 impl From<NamespaceCounts> for Namespace {
-    fn from(NamespaceCounts { name, document_count, chunk_count, created_at }: NamespaceCounts) -> Self {
-        Self { id: name, object: "namespace", document_count, chunk_count, created_at }
+    fn from(NamespaceCounts { name, document_count, ready_count, chunk_count, created_at }: NamespaceCounts) -> Self {
+        Self { id: name, object: "namespace", document_count, ready_count, chunk_count, created_at }
     }
 }
 

@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::multipart::{MultipartError, MultipartRejection};
+use axum::extract::multipart::{Field, MultipartError, MultipartRejection};
 use axum::extract::{DefaultBodyLimit, Multipart, State};
 use axum::http::{HeaderMap, StatusCode};
 use citewell_store::{Job, JobId, JobKind, JobStatus, Timestamp};
@@ -14,7 +14,7 @@ use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutError};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Id, Params, declared_length, idempotency_key, too_slow};
+use super::extract::{Id, Params, boolean, declared_length, idempotency_key, too_slow};
 use super::gate::{Caller, Ingest};
 use super::list::{List, PageParams, paging};
 use super::{ApiError, Reply, Routes, Shared};
@@ -44,15 +44,25 @@ struct UploadForm {
     /// Up to 50 MiB each, and 500 MiB in all.
     #[schema(value_type = Vec<String>, format = Binary, min_items = 1, max_items = 100)]
     files: Vec<Vec<u8>>,
+    /// With `false`, earlier uploads of the same names stay in use too.
+    #[schema(default = true)]
+    replace: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct UploadReceipt {
+pub struct UploadReceipt {
     job_id: String,
     /// Always `processing`.
     status: &'static str,
     /// In the order in which the files were sent.
     document_ids: Vec<String>,
+}
+
+impl UploadReceipt {
+    pub fn of(job: Job) -> Reply<Self> {
+        let document_ids = serde_json::from_value(job.request.0)?;
+        Ok(Json(Self { job_id: job.id.to_string(), status: "processing", document_ids }))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -103,27 +113,36 @@ fn malformed(error: MultipartError) -> ApiError {
     }
 }
 
-/// Stores the files, and returns the namespace. That field may come anywhere among them.
+/// The start of a field: more than any valid value has.
+async fn short_text(field: &mut Field<'_>) -> Result<String, ApiError> {
+    let mut text = Vec::new();
+    while text.len() <= 64
+        && let Some(piece) = field.chunk().await.map_err(malformed)?
+    {
+        text.extend(piece);
+    }
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+/// Stores the files, and returns the namespace. The other fields may come anywhere among them.
 async fn receive(mut form: Multipart, caller: &Caller<Ingest>, upload: &mut Upload) -> Result<String, ApiError> {
     let mut namespace = None;
+    let mut replace = true;
     while let Some(mut field) = form.next_field().await.map_err(malformed)? {
         match field.name() {
             Some("namespace") => {
-                let mut name = Vec::new();
-                while name.len() <= 64
-                    && let Some(piece) = field.chunk().await.map_err(malformed)?
-                {
-                    name.extend(piece);
-                }
-                let name = check_name(&String::from_utf8_lossy(&name)).map_err(|fault| fault.under("namespace"))?;
+                let name = check_name(&short_text(&mut field).await?).map_err(|fault| fault.under("namespace"))?;
                 caller.require_namespace(&name)?;
                 namespace = Some(name);
+            }
+            Some("replace") => {
+                replace = boolean(&short_text(&mut field).await?).map_err(|fault| fault.under("replace"))?
             }
             Some("files" | "files[]") => {
                 check_count(upload.files() + 1, &(1..=MAX_FILES)).map_err(|fault| fault.under("files"))?;
                 let (param, filename) =
                     (format!("files[{}]", upload.files()), field.file_name().unwrap_or_default().to_owned());
-                upload.add(&filename, field).await.map_err(|rejection| match rejection {
+                upload.add(&[filename], field).await.map_err(|rejection| match rejection {
                     Rejection::Format(_) => Invalid::new(param, rejection).into(),
                     Rejection::FileTooLarge(_) | Rejection::TotalTooLarge => {
                         ApiError::too_large(rejection).param(param)
@@ -135,13 +154,15 @@ async fn receive(mut form: Multipart, caller: &Caller<Ingest>, upload: &mut Uplo
             _ => {}
         }
     }
+    upload.keep_namesakes(|_| !replace);
     let namespace = namespace.ok_or_else(|| Invalid::new("namespace", "Field required"))?;
     if upload.files() == 0 { Err(Invalid::new("files", "Field required").into()) } else { Ok(namespace) }
 }
 
 /// Upload files
 ///
-/// The reply comes once the files are safely stored. They are indexed afterwards.
+/// The reply comes once the files are safely stored. They are indexed afterwards, and each then replaces the
+/// earlier upload of its name.
 #[utoipa::path(post, path = "/v1/ingest/files", tag = "Uploads",
     request_body(content = UploadForm, content_type = "multipart/form-data"),
     params(("Idempotency-Key" = Option<String>, Header, description = "A repeat within a day gets the first reply.")),
@@ -161,12 +182,7 @@ async fn upload_files(
     let mut upload = Upload::new(app);
     let namespace =
         tokio::time::timeout(TIME_LIMIT, receive(form, &caller, &mut upload)).await.map_err(|_| too_slow())??;
-    let job = upload.submit(&caller.access, namespace, key, false).await?.job;
-    Ok(Json(UploadReceipt {
-        job_id: job.id.to_string(),
-        status: "processing",
-        document_ids: serde_json::from_value(job.request.0)?,
-    }))
+    UploadReceipt::of(upload.submit(&caller.access, namespace, key, false).await?.job)
 }
 
 /// An upload's status, and what it was for.

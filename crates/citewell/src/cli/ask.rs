@@ -12,6 +12,7 @@ use super::{Exit, output};
 use crate::answer::{Answer, Answering, Assistant, Conversation};
 use crate::app::{App, Config};
 use crate::error::Error;
+use crate::ingest::reread_before_use;
 use crate::models::ModelOptions;
 
 /// How many characters of a candidate fit on its line.
@@ -104,6 +105,9 @@ impl Ask {
             App::open(&global.location()?, Config { language_model: self.llm.model()?, ..Config::default() }).await?;
         let assistant = self.whom.find(&app, global, self.whom.name()).await?;
         app.set_encoders(self.models.load(&app.data_dir).await?);
+        let bot = app.store.bot(&global.access(), self.whom.name()).await?;
+        let namespaces = bot.map_or_else(|| vec![self.whom.name().to_owned()], |bot| bot.namespaces.0);
+        reread_before_use(&app, &global.access().account, &namespaces, &output::progress_bar(0)).await?;
         let answer = Answering::start(app, assistant, conversation, None).whole().await?;
         global.print(&answer, |answer| for_people(answer, Language::of_question(&self.question)))?;
         Ok(if answer.answered { Exit::Done } else { Exit::NoAnswer })

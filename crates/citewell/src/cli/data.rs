@@ -1,4 +1,4 @@
-//! `citewell backup`, `restore`, `reindex` and `download`: commands on the installation as a whole.
+//! `citewell backup`, `restore` and `download`: commands on the installation as a whole.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,10 +9,8 @@ use serde_json::json;
 
 use super::Exit;
 use super::options::Global;
-use super::output::{self, count};
-use crate::app::Config;
+use super::output::count;
 use crate::models::ModelOptions;
-use crate::{ingest, search};
 
 pub async fn back_up(global: &Global, path: &Path) -> Result<Exit> {
     // A mistyped --data-dir must not replace a good backup with that of an empty installation.
@@ -51,19 +49,6 @@ pub async fn restore(global: &Global, path: &Path) -> Result<Exit> {
     global.print(&json!({ "chunks": chunks }), |_| {
         format!("Restored {}, with {}.", path.display(), count(chunks, "chunk"))
     })?;
-    Ok(Exit::Done)
-}
-
-pub async fn reindex(global: &Global, models: &ModelOptions) -> Result<Exit> {
-    let (app, bar) = (global.app_with_models(Config::default(), models).await?, output::progress_bar(0));
-    for namespace in app.store.all_namespaces().await?.iter().filter(|namespace| namespace.chunk_count > 0) {
-        bar.set_message(namespace.name.clone());
-        ingest::reindex(&app, namespace, |documents| bar.inc_length(documents as u64), || bar.inc(1)).await?;
-    }
-    search::tend(&app).await?;
-    let documents = bar.position() as i64;
-    bar.finish_and_clear();
-    global.print(&json!({ "documents": documents }), |_| format!("Reindexed {}.", count(documents, "document")))?;
     Ok(Exit::Done)
 }
 

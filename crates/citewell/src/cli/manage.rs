@@ -77,6 +77,10 @@ pub enum Documents {
     Warnings { id: String },
     /// Delete a document for good
     Delete { id: String },
+    /// List the files that newer ones have replaced in the last 30 days
+    Replaced,
+    /// Queue a replaced file for the server to put back
+    Restore { id: String },
 }
 
 #[derive(Subcommand)]
@@ -242,6 +246,8 @@ impl Api<'_> {
                 self.list(&format!("documents/{}/warnings", encoded(&id)), &[], "message").await
             }
             Documents::Delete { id } => self.on(Method::DELETE, "documents", &id, "").await,
+            Documents::Replaced => self.list("replaced", &[], "id namespace path uploaded_at expires_at").await,
+            Documents::Restore { id } => self.on(Method::POST, "replaced", &id, "/restore").await,
         }
     }
 

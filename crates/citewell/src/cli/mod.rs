@@ -7,12 +7,15 @@ mod data;
 mod doctor;
 mod eval;
 mod extract;
+mod files;
 mod keys;
 mod manage;
 mod options;
 mod output;
+mod reindex;
 mod runner;
 mod serve;
+mod sync;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -54,6 +57,8 @@ enum Command {
     Crawl(crawl::Crawl),
     /// Index files and folders
     Add(add::Add),
+    /// Make a namespace's uploads equal to a folder
+    Sync(sync::Sync),
     /// Answer a question, with its sources
     Ask(ask::Ask),
     /// Score the answers to a spreadsheet of your own questions
@@ -73,7 +78,7 @@ enum Command {
     /// Fill an empty installation from a backup, whichever database it uses
     Restore { file: PathBuf },
     /// Read and embed every document again from its stored copy, as after a change of --embedder
-    Reindex(ModelOptions),
+    Reindex(reindex::Reindex),
     /// Download the models now, and copy them to DIR for a machine without a network
     Download {
         dir: Option<PathBuf>,
@@ -146,6 +151,7 @@ async fn run(command: Command, global: &Global) -> Result<Exit> {
         Command::Serve(serve) => serve.run(global).await,
         Command::Crawl(crawl) => crawl.run(global).await,
         Command::Add(add) => add.run(global).await,
+        Command::Sync(sync) => sync.run(global).await,
         Command::Ask(ask) => ask.run(global).await,
         Command::Eval(eval) => eval.run(global).await,
         Command::Extract { files } => extract::run(global, &files).await,
@@ -153,7 +159,7 @@ async fn run(command: Command, global: &Global) -> Result<Exit> {
         Command::Manage(manage) => manage.run(global).await,
         Command::Backup { file } => data::back_up(global, &file).await,
         Command::Restore { file } => data::restore(global, &file).await,
-        Command::Reindex(models) => data::reindex(global, &models).await,
+        Command::Reindex(reindex) => reindex.run(global).await,
         Command::Download { dir, models } => data::download(global, &models, dir.as_deref()).await,
         Command::Doctor(doctor) => doctor.run(global).await,
         Command::Completions { shell } => {

@@ -1,6 +1,7 @@
 //! Running a crawl job: each step of the crawler becomes one transaction of the store.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use citewell_crawl::{
@@ -18,24 +19,33 @@ use tokio::task::JoinSet;
 
 use super::document::{self, DOCUMENTS_AT_ONCE};
 use super::parse::{self, Parsed};
-use super::{CrawlRequest, UNREADABLE};
+use super::{CrawlRequest, UNREADABLE, worker};
 use crate::app::App;
 use crate::error::{Error, Result};
 
 /// Bytes of text that may wait to be indexed before the crawler is held back: enough that a run of long pages does
 /// not stall it, and little enough to be done within seconds of its end.
 const BACKLOG: usize = 512 << 10;
+/// With less time left, it is the crawl that has run out of it, and not the page in hand that is too slow.
+const LEAST_TIME_LEFT: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 struct CrawlJob {
     app: Arc<App>,
     lease: Arc<Lease>,
     blocklist: Arc<Blocklist>,
+    /// How long the job may run.
+    budget: Duration,
 }
 
 pub(super) async fn run(app: &Arc<App>, lease: &Lease, request: &CrawlRequest) -> Result<()> {
     let blocklist = Arc::new(app.store.blocklist(&lease.job.account, &lease.job.namespace).await?);
-    let job = CrawlJob { app: app.clone(), lease: Arc::new(lease.clone()), blocklist };
+    let job = CrawlJob {
+        app: app.clone(),
+        lease: Arc::new(lease.clone()),
+        blocklist,
+        budget: worker::budget(app, &lease.job, request),
+    };
     let settings = request.settings();
     let resume = job.resume(&settings).await?;
     let mut crawl = Crawl::new(app.client.clone(), app.renderer.clone(), job.clone(), settings, resume);
@@ -66,7 +76,9 @@ impl Reader for CrawlJob {
     type Error = Error;
 
     async fn parse(&self, body: Bytes, format: Format, charset: Option<String>) -> Parsed<Page> {
-        parse::read(&self.app.pool, body, format, charset).await
+        // One long scan must leave time for the pages after it.
+        let limit = self.budget.saturating_sub(self.lease.spent()).max(LEAST_TIME_LEFT) / 2;
+        parse::read_within(limit, &self.app.pool, body, format, charset).await
     }
 
     async fn memo(&self, url: &str) -> Result<Option<Memo>> {
@@ -155,7 +167,7 @@ impl CrawlJob {
 
         let title = Some(entry.link_text.clone()).filter(|text| !text.is_empty());
         let (id, format) = (DocumentId::generate(), page.format.extension().into());
-        let new = NewDocument { id, filename: url, format, charset: page.charset, title };
+        let new = NewDocument { id, filename: url, format, charset: page.charset, title, upload: None };
         let no_text = |outcome, why: &str| Ok((Arrival::NoText, outcome, Some(format!("{why}{kept}"))));
         let readable = match page.content {
             Content::Text(text) => Ok(text),

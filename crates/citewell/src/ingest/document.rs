@@ -51,22 +51,38 @@ pub(super) async fn embed(app: &App, namespace: &NamespaceId, about: Extracted, 
         vector: vectors[&digest].clone(),
     });
     let published = about.published.map(|day| day.to_string());
-    Ok(Indexed { title: about.title, published, warnings: about.warnings, embedder, chunks: chunks.collect() })
+    Ok(Indexed {
+        title: about.title,
+        published,
+        warnings: about.warnings,
+        has_failed_redaction: about.left_out.has_failed_redaction,
+        embedder,
+        chunks: chunks.collect(),
+    })
 }
 
-pub(super) async fn prepare(app: &App, namespace: &NamespaceId, mut text: Extracted) -> Result<Indexed> {
+/// Returns what is known of a document without its text, and the text as chunks.
+pub(super) async fn cut(app: &App, mut text: Extracted) -> Result<(Extracted, Vec<Chunk>)> {
     let cut = move || {
         let chunks = citewell_extract::chunk(&text);
         text.parts = Vec::new();
         (text, chunks)
     };
-    let (about, chunks) = app.pool.run(Priority::Ingest, cut).await?;
-    embed(app, namespace, about, chunks).await
+    app.pool.run(Priority::Ingest, cut).await
 }
 
 pub(super) async fn index(app: &App, lease: &Lease, id: &DocumentId, text: Extracted) -> Result<()> {
-    let indexed = prepare(app, &lease.job.namespace_id, text).await?;
-    Ok(app.store.publish(lease, id, &indexed).await?)
+    let (about, chunks) = cut(app, text).await?;
+    let indexed = embed(app, &lease.job.namespace_id, about, chunks).await?;
+    app.store.publish(lease, id, &indexed).await?;
+    log_failed_redaction(id, &indexed);
+    Ok(())
+}
+
+pub(super) fn log_failed_redaction(id: &DocumentId, indexed: &Indexed) {
+    if indexed.has_failed_redaction {
+        tracing::warn!(document = %id, "a PDF has live text under a redaction; see `citewell documents warnings {id}`");
+    }
 }
 
 pub(super) async fn read_copy(app: &App, document: &Document) -> Parsed<Extracted> {

@@ -5,11 +5,13 @@ mod document;
 pub mod parse;
 mod reindex;
 mod request;
+mod reread;
 pub mod upload;
 pub mod worker;
 
 pub use reindex::reindex;
 pub use request::CrawlRequest;
+pub use reread::{Reading, reread_before_use, reread_outdated};
 
 /// What users are told when indexing fails for a reason that is no fault of theirs. The log has the cause.
 const INTERNAL_ERROR: &str =

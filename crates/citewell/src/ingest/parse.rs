@@ -3,11 +3,12 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use bytes::Bytes;
 use citewell_extract::html::{self, Page};
 use citewell_extract::{ExtractError, Extracted, Format};
@@ -28,6 +29,8 @@ const CPU_SECONDS: u64 = 120;
 const MEMORY: u64 = 3 << 30;
 /// Far above the CPU limit, because OCR runs in further processes, one for each page.
 const WALL_TIME: Duration = Duration::from_mins(20);
+/// The pause before each attempt to read a file in a child.
+const PAUSES: [Duration; 4] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4)];
 
 /// A fault of the file is the inner error. The outer one is a fault of this machine, and worth a retry.
 pub type Parsed<T> = Result<Result<T, ExtractError>>;
@@ -67,14 +70,46 @@ impl Reading for Page {
 pub async fn read<T: Reading>(pool: &Pool, body: Bytes, format: Format, charset: Option<String>) -> Parsed<T> {
     // A file's name can lie, and the parser goes by its bytes.
     if format.of_content(&body).needs_isolation() || body.len() > MAX_IN_PROCESS {
-        let _turn = pool.child_turn().await;
-        in_child(body, format, charset).await
-    } else {
-        pool.run(Priority::Ingest, move || T::from_bytes(&body, format, charset.as_deref())).await
+        return in_children(pool, body, format, charset).await;
     }
+    let parse = move || T::from_bytes(&body, format, charset.as_deref());
+    pool.run(Priority::Ingest, || catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(parser_failed()))).await
 }
 
-async fn in_child<T: Reading>(body: Bytes, format: Format, charset: Option<String>) -> Parsed<T> {
+/// Like [`read`], but the file fails if it takes longer than `limit`, its wait for a turn included.
+pub async fn read_within<T: Reading>(
+    limit: Duration,
+    pool: &Pool,
+    body: Bytes,
+    format: Format,
+    charset: Option<String>,
+) -> Parsed<T> {
+    let too_slow =
+        || ExtractError::OverLimit("reading it takes more time than this crawl has; upload it instead".into());
+    tokio::time::timeout(limit, read(pool, body, format, charset)).await.unwrap_or_else(|_| Ok(Err(too_slow())))
+}
+
+fn parser_failed() -> ExtractError {
+    ExtractError::Damaged("its structure made the parser fail".into())
+}
+
+/// A parser that is killed may have been unlucky in its neighbours. If it is killed every time, the file is to blame.
+async fn in_children<T: Reading>(pool: &Pool, body: Bytes, format: Format, charset: Option<String>) -> Parsed<T> {
+    for pause in PAUSES {
+        tokio::time::sleep(pause).await;
+        let _turn = pool.child_turn().await;
+        if let Some(parsed) = in_child(body.clone(), format, charset.clone()).await? {
+            return Ok(parsed);
+        }
+    }
+    let cause = "its parser was killed each time, most likely because it takes more memory than this machine has free";
+    Ok(Err(ExtractError::OverLimit(cause.into())))
+}
+
+/// `None` if the child was killed from outside.
+type Attempt<T> = Result<Option<Result<T, ExtractError>>>;
+
+async fn in_child<T: Reading>(body: Bytes, format: Format, charset: Option<String>) -> Attempt<T> {
     // On Linux this name stays true after an upgrade has replaced the file.
     let program = if cfg!(target_os = "linux") { Ok(PathBuf::from("/proc/self/exe")) } else { std::env::current_exe() };
     let harmless =
@@ -94,24 +129,23 @@ async fn in_child<T: Reading>(body: Bytes, format: Format, charset: Option<Strin
     let feed = async move { input.write_all(&body).await };
     match tokio::time::timeout(WALL_TIME, async { tokio::join!(feed, child.wait_with_output()).1 }).await {
         Ok(output) => verdict(&output.context("waiting for the parser")?),
-        Err(_) => {
-            Ok(Err(ExtractError::OverLimit(format!("reading it takes over {} minutes", WALL_TIME.as_secs() / 60))))
-        }
+        Err(_) => Ok(Some(Err(ExtractError::OverLimit(format!(
+            "reading it takes over {} minutes",
+            WALL_TIME.as_secs() / 60
+        ))))),
     }
 }
 
-fn verdict<T: Reading>(output: &Output) -> Parsed<T> {
-    let over = |what: String| Ok(Err(ExtractError::OverLimit(format!("reading it takes over {what}"))));
+fn verdict<T: Reading>(output: &Output) -> Attempt<T> {
+    let over = |what: String| Ok(Some(Err(ExtractError::OverLimit(format!("reading it takes over {what}")))));
     match output.status.signal().and_then(Signal::from_named_raw) {
-        None if output.status.success() => Ok(serde_json::from_slice(&output.stdout)?),
+        None if output.status.success() => Ok(Some(serde_json::from_slice(&output.stdout)?)),
         Some(Signal::XCPU) => over(format!("{CPU_SECONDS} seconds of processor time")),
-        Some(Signal::TERM | Signal::INT | Signal::HUP | Signal::KILL) => {
-            Err(anyhow!("the parser was stopped: {}", output.status).into())
-        }
+        Some(Signal::TERM | Signal::INT | Signal::HUP | Signal::KILL) => Ok(None),
         _ if String::from_utf8_lossy(&output.stderr).contains("memory allocation") => {
             over(format!("{} GiB of memory", MEMORY >> 30))
         }
-        _ => Ok(Err(ExtractError::Damaged("its structure made the parser fail".into()))),
+        _ => Ok(Some(Err(parser_failed()))),
     }
 }
 
@@ -121,6 +155,8 @@ pub fn child_main(reading: &str, extension: &str, charset: Option<&str>) -> anyh
         let Rlimit { maximum, .. } = getrlimit(resource);
         setrlimit(resource, Rlimit { current: Some(maximum.map_or(limit, |maximum| maximum.min(limit))), maximum })?;
     }
+    // When memory runs out, Linux should end this process and not the server.
+    std::fs::write("/proc/self/oom_score_adj", "1000").ok();
     // Questions come first.
     rustix::process::nice(10).ok();
     let mut body = Vec::new();

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use citewell_extract::Format;
-use citewell_store::{Access, DocumentId, JobKind, NewDocument, NewJob, Submitted};
+use citewell_store::{Access, DocumentId, JobKind, NewDocument, NewJob, Submitted, Uploaded};
+use data_encoding::HEXLOWER;
 use futures::{Stream, StreamExt};
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::app::App;
@@ -33,11 +35,16 @@ pub enum Rejection<E> {
 }
 
 /// The last component of a path, as safe text of a length that file systems take.
-pub fn sanitize(filename: &str) -> String {
+fn sanitize(filename: &str) -> String {
     let last = filename.rsplit(['/', '\\']).next().unwrap_or_default();
     let name: String = last.chars().filter(|c| !c.is_control()).nfc().collect();
     let (stem, extension) = name.split_at(name.rfind('.').filter(|dot| name.len() - dot <= 16).unwrap_or(name.len()));
     format!("{}{extension}", &stem[..stem.floor_char_boundary(MAX_FILENAME - extension.len())])
+}
+
+/// The name by which an upload is replaced, from its folders and its file name.
+pub fn path_of(components: &[impl AsRef<str>]) -> String {
+    components.iter().map(|component| sanitize(component.as_ref())).collect::<Vec<_>>().join("/")
 }
 
 /// Files that are stored but not yet queued. If it is dropped, so are they.
@@ -61,12 +68,15 @@ impl Upload {
         self.files() < MAX_FILES && self.size + MAX_FILE_SIZE <= MAX_TOTAL_SIZE
     }
 
+    /// `components` end with the file's name. Folders before it tell the file from others of that name.
     pub async fn add<E>(
         &mut self,
-        filename: &str,
+        components: &[impl AsRef<str>],
         content: impl Stream<Item = Result<Bytes, E>>,
     ) -> Result<(), Rejection<E>> {
-        let filename = sanitize(filename);
+        let path = path_of(components);
+        let filename = sanitize(&path);
+        let mut digest = Sha256::new();
         let Some(format) = Format::from_filename(&filename) else { return Err(Rejection::Format(filename)) };
         let id = DocumentId::generate();
         let (mut copy, mut content, mut size) = (self.app.store.copies().writer(&id), pin!(content), 0);
@@ -77,6 +87,7 @@ impl Upload {
                 Ok(_) if size > MAX_FILE_SIZE => Rejection::FileTooLarge(filename),
                 Ok(_) if self.size + size > MAX_TOTAL_SIZE => Rejection::TotalTooLarge,
                 Ok(piece) => {
+                    digest.update(&piece);
                     copy.write(piece).await?;
                     continue;
                 }
@@ -92,8 +103,16 @@ impl Upload {
             format: format.extension().into(),
             charset: None,
             title: None,
+            upload: Some(Uploaded { path, digest: HEXLOWER.encode(&digest.finalize()), replaces: true }),
         });
         Ok(())
+    }
+
+    /// Lets the earlier uploads stay whose paths pass `test`, among those of the files added so far.
+    pub fn keep_namesakes(&mut self, test: impl Fn(&str) -> bool) {
+        for upload in self.documents.iter_mut().filter_map(|document| document.upload.as_mut()) {
+            upload.replaces &= !test(&upload.path);
+        }
     }
 
     /// Queues the files. The job's request is the list of their ids, in the order in which they were added.

@@ -125,7 +125,7 @@ async fn perform(app: &Arc<App>, lease: &Lease) -> Result<Option<&'static str>> 
 }
 
 /// A source also gets, for each page, two turns of its pacing and two seconds to index it.
-fn budget(app: &App, job: &Job, request: &CrawlRequest) -> Duration {
+pub(super) fn budget(app: &App, job: &Job, request: &CrawlRequest) -> Duration {
     let for_pages = Duration::from_secs_f64(2.0 / request.rate_limit_rps + 2.0) * request.max_pages;
     app.config.crawl_budget.map_or(Duration::MAX, |base| if job.source_id.is_some() { base + for_pages } else { base })
 }

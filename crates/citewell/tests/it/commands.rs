@@ -9,7 +9,7 @@ fn ended(output: Output) -> (i32, String) {
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-async fn run(place: &Place, arguments: &[&str]) -> (i32, String) {
+pub async fn run(place: &Place, arguments: &[&str]) -> (i32, String) {
     ended(command(&place.location).args(arguments).output().await.unwrap())
 }
 

@@ -2,14 +2,24 @@ use crate::support::*;
 
 /// A PDF with one line of text on each page.
 pub fn pdf(pages: &[&str]) -> Vec<u8> {
+    pdf_of(&pages.iter().map(|text| line(500, text)).collect::<Vec<_>>())
+}
+
+/// Draws text at a height on a page.
+pub fn line(height: u32, text: &str) -> String {
+    format!("BT /F 11 Tf 72 {height} Td ({text}) Tj ET ")
+}
+
+/// A PDF whose pages have these contents.
+pub fn pdf_of(pages: &[String]) -> Vec<u8> {
     let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
     let mut objects = vec![
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
         format!("<</Type/Pages/Count {}/Kids[{kids}]>>", pages.len()),
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned(),
     ];
-    for text in pages {
-        let (content, next) = (format!("BT /F 11 Tf 72 500 Td ({text}) Tj ET"), objects.len() + 2);
+    for content in pages {
+        let next = objects.len() + 2;
         objects.push(format!(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {next} 0 R>>"
         ));
@@ -76,9 +86,24 @@ async fn a_linked_file_is_known_by_its_bytes_titled_by_its_link_and_cited_by_its
     let job = server.crawl(json!({ "seed_urls": [site.url("/")] })).await;
     assert_eq!(column(&job["errors"], "error"), column(&server.list("/v1/documents?status=failed").await, "error"));
     assert!(server.reported(&job, &site.url("/broken.pdf")).await["detail"].as_str().unwrap().contains("damaged"));
+    let failed = &column(&server.list("/v1/documents?status=failed").await, "id")[0];
+    assert!(column(&server.list(&format!("/v1/documents/{failed}/warnings")).await, "message")[0].contains("damaged"));
     let citation = server.ask("site", JURY_QUESTION).await.1[0].take();
     assert_eq!(
         (&citation["title"], &citation["link"]),
         (&json!("Juror handbook"), &json!(site.url("/View/12#page=2")))
     );
+}
+
+#[tokio::test]
+async fn documents_are_found_by_name_in_either_case_of_any_letter() {
+    let server = Server::start().await;
+    server
+        .upload(&[("ÓRDENES-100%.txt", JURY.as_bytes()), ("guía.txt", MARRIAGE.as_bytes()), ("blank.txt", b" ")])
+        .await;
+    for (words, found) in [("órdenes", "ÓRDENES-100%.txt"), ("GUÍA", "guía.txt"), ("0%25", "ÓRDENES-100%.txt")] {
+        assert_eq!(column(&server.list(&format!("/v1/documents?contains={words}")).await, "filename"), [found]);
+    }
+    let namespace = server.list("/v1/namespaces").await[0].take();
+    assert_eq!((&namespace["document_count"], &namespace["ready_count"]), (&json!(3), &json!(2)));
 }

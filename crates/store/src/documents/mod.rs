@@ -3,9 +3,12 @@
 mod passages;
 pub(crate) mod publish;
 pub(crate) mod remove;
+pub(crate) mod replaced;
+mod reread;
 
 pub use passages::Passage;
 pub use publish::{Indexed, NewChunk};
+pub use replaced::ReplacedFile;
 
 use crate::sql::{Sql, sql, values};
 use crate::{
@@ -13,7 +16,8 @@ use crate::{
 };
 
 const SUMMARY: &str =
-    "id, namespace, filename, source_type, source_url, status, error, chunk_count, created_at, updated_at";
+    "id, namespace, filename, source_type, source_url, status, error, chunk_count, created_at, updated_at,
+     title, upload_path, failed_redaction";
 
 /// What a list shows of a document. The fields are in the order of `SUMMARY`.
 #[derive(Clone, Debug, serde::Deserialize, sqlx::FromRow)]
@@ -38,6 +42,23 @@ pub struct Summary {
     pub created_at: Timestamp,
     /// When its status last changed.
     pub updated_at: Timestamp,
+    /// Its own title or, failing that, the text of the link to it.
+    pub title: Option<String>,
+    /// The name by which an upload is replaced, unless it was stored before that was recorded.
+    pub upload_path: Option<String>,
+    failed_redaction: i64,
+}
+
+impl Summary {
+    /// The file name, after the folders that tell it from other uploads.
+    pub fn path(&self) -> &str {
+        self.upload_path.as_ref().unwrap_or(&self.filename)
+    }
+
+    /// Whether it is a PDF that has live text under a redaction.
+    pub fn has_failed_redaction(&self) -> bool {
+        self.failed_redaction != 0
+    }
 }
 
 /// An uploaded file or a crawled page. It dereferences to its [`Summary`].
@@ -50,13 +71,15 @@ pub struct Document {
     pub format: String,
     /// The character set that its site declared.
     pub charset: Option<String>,
-    /// Its own title or, failing that, the text of the link to it.
-    pub title: Option<String>,
     /// The day on which it came out, as YYYY-MM-DD, if it is a news item.
     pub published: Option<String>,
     /// What could not be read.
     pub warnings: Json<Vec<String>>,
-    pub(crate) namespace_id: NamespaceId,
+    /// The SHA-256 of an upload, in hexadecimal, unless it was stored before that was recorded.
+    pub upload_digest: Option<String>,
+    /// The id of its namespace.
+    pub namespace_id: NamespaceId,
+    pub(crate) replaces: i64,
     pub(crate) job_id: JobId,
     pub(crate) first_chunk: i64,
 }
@@ -80,6 +103,28 @@ pub struct DocumentFilter {
     pub source_type: Option<SourceType>,
     /// Only documents with this text in their file name, URL or title.
     pub contains: Option<String>,
+    /// Only documents that have, or have not, live text under a redaction.
+    pub has_failed_redaction: Option<bool>,
+}
+
+/// Appends `AND` a condition that the document's name or title has `text` in it, in either case.
+fn and_contains(rows: Sql, text: &str) -> Sql {
+    /// SQLite parses only so many calls within one another.
+    const MOST_LETTERS: usize = 16;
+    let text = text.to_lowercase();
+    // SQLite's `lower` knows only ASCII, so each other letter that is looked for is lowered by name.
+    let mut letters: Vec<char> = text.chars().filter(|letter| !letter.is_ascii() && letter.is_lowercase()).collect();
+    letters.sort_unstable();
+    letters.dedup();
+    letters.truncate(MOST_LETTERS);
+    let names = "lower(coalesce(upload_path, filename) || ' ' || coalesce(title, ''))";
+    let mut rows = rows.push(&format!(" AND {}{names}", "replace(".repeat(letters.len())));
+    for letter in letters {
+        rows = rows.push(", ").tuple(values![letter.to_uppercase().to_string()]);
+        rows = rows.push(", ").tuple(values![letter.to_string()]).push(")");
+    }
+    let pattern = format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+    rows.push(" LIKE ").tuple(values![pattern]).push(" ESCAPE '!'")
 }
 
 impl Store {
@@ -93,11 +138,8 @@ impl Store {
         let filter = |rows: Sql| {
             let rows = rows.and_eq("namespace", only.namespace.as_ref());
             let rows = rows.and_eq("status", only.status).and_eq("source_type", only.source_type);
-            let Some(text) = &only.contains else { return rows };
-            let pattern = format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
-            rows.push(" AND lower(filename || ' ' || coalesce(title, '')) LIKE lower")
-                .tuple(values![pattern])
-                .push(" ESCAPE '!'")
+            let rows = rows.and_eq("failed_redaction", only.has_failed_redaction.map(i64::from));
+            only.contains.iter().fold(rows, |rows, text| and_contains(rows, text))
         };
         let mut conn = self.db.read().await?;
         let page = paging.newest_of(&mut conn, access.visible("documents", "namespace"), filter).await?;

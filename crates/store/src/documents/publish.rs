@@ -1,6 +1,7 @@
 //! A document's step from `processing` to `ready` or `failed`, with all that follows from it, in one transaction.
 
-use super::remove;
+use super::reread::NEVER;
+use super::{remove, replaced};
 use crate::database::Conn;
 use crate::jobs::{self, refresh};
 use crate::sql::{sql, values};
@@ -15,6 +16,8 @@ pub struct Indexed {
     pub published: Option<String>,
     /// What could not be read.
     pub warnings: Vec<String>,
+    /// Whether it has live text under a redaction.
+    pub has_failed_redaction: bool,
     /// The model that made the vectors.
     pub embedder: String,
     /// At least one chunk.
@@ -36,11 +39,11 @@ pub struct NewChunk {
     pub vector: Vec<u8>,
 }
 
-async fn in_status(tx: &mut Conn, id: &DocumentId, status: &str) -> Result<Option<Document>> {
+pub(super) async fn in_status(tx: &mut Conn, id: &DocumentId, status: &str) -> Result<Option<Document>> {
     tx.optional(sql!("SELECT * FROM documents WHERE id = $1 AND status = $2", id, status)).await
 }
 
-async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> Result<()> {
+pub(super) async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> Result<()> {
     let count = indexed.chunks.len() as i64;
     let allot =
         "UPDATE namespaces SET version = version + 1, next_chunk = next_chunk + $2, chunk_count = chunk_count + $2
@@ -52,11 +55,18 @@ async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> 
     });
     let target = "chunks (namespace_id, number, document_id, digest, page, heading, text, vector)";
     tx.insert(target, rows.collect(), "").await?;
-    let update = "UPDATE documents SET first_chunk = $2, chunk_count = $3, title = coalesce($4, title), warnings = $5,
-                  published = $6 WHERE id = $1";
-    tx.execute(sql!(update, document.id, first, count, indexed.title, Json(&indexed.warnings), indexed.published))
-        .await
-        .map(drop)
+    let update = "UPDATE documents SET first_chunk = $2, chunk_count = $3 WHERE id = $1";
+    tx.execute(sql!(update, document.id, first, count)).await.map(drop)
+}
+
+/// Stores what a reading found besides the chunks.
+pub(super) async fn describe(tx: &mut Conn, document: &Document, indexed: &Indexed) -> Result<()> {
+    let update =
+        "UPDATE documents SET title = coalesce($2, title), warnings = $3, published = $4, failed_redaction = $5,
+                  reread_at = $6 WHERE id = $1";
+    let Indexed { title, warnings, published, .. } = indexed;
+    let failed_redaction = i64::from(indexed.has_failed_redaction);
+    tx.execute(sql!(update, document.id, title, Json(warnings), published, failed_redaction, NEVER)).await.map(drop)
 }
 
 /// Gives the row of the pages report that waits on this document its outcome.
@@ -68,14 +78,16 @@ async fn report(tx: &mut Conn, document: &Document, outcome: Outcome, detail: Op
 
 /// Marks a waiting document as failed, in its job too. `detail` is for the pages report.
 pub(crate) async fn fail(tx: &mut Conn, document: &Document, error: &str, detail: &str) -> Result<()> {
-    let update = "UPDATE documents SET status = 'failed', error = $2, updated_at = $3 WHERE id = $1";
-    tx.execute(sql!(update, document.id, error, tx.now.max(document.created_at))).await?;
+    let update = "UPDATE documents SET status = 'failed', error = $2, updated_at = $3, warnings = $4 WHERE id = $1";
+    // The error of a crawled page is always the same sentence, so its cause is kept beside it.
+    let causes: Vec<_> = (detail != error).then_some(detail).into_iter().collect();
+    tx.execute(sql!(update, document.id, error, tx.now.max(document.created_at), Json(&causes))).await?;
     report(tx, document, Outcome::Failed, Some(detail)).await?;
     jobs::add_error(tx, &document.job_id, &document.filename, Some(&document.id), error).await
 }
 
 impl Store {
-    /// Makes a waiting document searchable. In a refresh, the documents that it replaces go in the same step.
+    /// Makes a waiting document searchable. The documents that it replaces go in the same step.
     /// Nothing happens to a document that was deleted meanwhile.
     pub async fn publish(&self, lease: &Lease, id: &DocumentId, indexed: &Indexed) -> Result<()> {
         let (mut tx, namespace) = self.advance(lease).await?;
@@ -87,6 +99,7 @@ impl Store {
             namespaces::retire_index(&mut tx, &namespace.id).await?;
         }
         write_chunks(&mut tx, &document, indexed).await?;
+        describe(&mut tx, &document, indexed).await?;
         let ready = "UPDATE documents SET status = 'ready', updated_at = $2 WHERE id = $1";
         tx.execute(sql!(ready, id, tx.now.max(document.created_at))).await?;
         tx.execute(sql!("UPDATE jobs SET indexed_count = indexed_count + 1 WHERE id = $1", lease.job.id)).await?;
@@ -96,7 +109,8 @@ impl Store {
         }
         let replaced = match lease.job.kind {
             JobKind::Refresh => refresh::replaced_by(&mut tx, &document).await?,
-            JobKind::Crawl | JobKind::Upload => Vec::new(),
+            JobKind::Upload => replaced::settle(&mut tx, id).await?,
+            JobKind::Crawl => Vec::new(),
         };
         remove::documents(&mut tx, &replaced).await?;
         tx.commit().await?;
@@ -109,17 +123,6 @@ impl Store {
         let (mut tx, _) = self.advance(lease).await?;
         if let Some(document) = in_status(&mut tx, id, "processing").await? {
             fail(&mut tx, &document, error, detail).await?;
-        }
-        tx.commit().await
-    }
-
-    /// Swaps the chunks of a ready document for new ones.
-    pub async fn replace_chunks(&self, document: &Document, indexed: &Indexed) -> Result<()> {
-        let mut tx = self.db.write().await?;
-        namespaces::lock(&mut tx, &document.namespace_id).await?;
-        if let Some(document) = in_status(&mut tx, &document.id, "ready").await? {
-            remove::chunks(&mut tx, &document).await?;
-            write_chunks(&mut tx, &document, indexed).await?;
         }
         tx.commit().await
     }

@@ -109,6 +109,19 @@ pub struct NewDocument {
     pub charset: Option<String>,
     /// The title to use if it has none of its own.
     pub title: Option<String>,
+    /// `None` for a crawled page.
+    pub upload: Option<Uploaded>,
+}
+
+/// What tells an uploaded file from others.
+#[derive(Clone, Debug)]
+pub struct Uploaded {
+    /// Its file name, after the folders that it was in below the one that was added.
+    pub path: String,
+    /// The SHA-256 of its bytes, in hexadecimal.
+    pub digest: String,
+    /// Whether it takes the place of earlier uploads with its path.
+    pub replaces: bool,
 }
 
 /// The answer to a submission.
@@ -135,14 +148,19 @@ pub(crate) async fn insert(
 async fn insert_documents(tx: &mut Conn, job: &Job, documents: &[NewDocument]) -> Result<()> {
     let source_type = if job.kind == JobKind::Upload { SourceType::Upload } else { SourceType::Crawl };
     // Until a document has chunks, `first_chunk` keeps its place in the order sent.
-    let rows = documents.iter().zip(0_i64..).map(|(NewDocument { id, filename, format, charset, title }, place)| {
-        let url = (source_type == SourceType::Crawl).then_some(filename);
-        let mut row = values![id, job.account, job.namespace, job.namespace_id, job.id, filename, source_type, url];
-        row.extend(values![format, charset, title, "processing", place, tx.now, tx.now]);
-        row
-    });
+    let rows =
+        documents.iter().zip(0_i64..).map(|(NewDocument { id, filename, format, charset, title, upload }, place)| {
+            let url = (source_type == SourceType::Crawl).then_some(filename);
+            let mut row = values![id, job.account, job.namespace, job.namespace_id, job.id, filename, source_type, url];
+            row.extend(values![format, charset, title, "processing", place, tx.now, tx.now]);
+            let upload = upload.as_ref();
+            let replaces = i64::from(upload.is_some_and(|upload| upload.replaces));
+            row.extend(values![upload.map(|upload| &upload.path), upload.map(|upload| &upload.digest), replaces]);
+            row
+        });
     let target = "documents (id, account, namespace, namespace_id, job_id, filename, source_type, source_url,
-                             format, charset, title, status, first_chunk, created_at, updated_at)";
+                             format, charset, title, status, first_chunk, created_at, updated_at,
+                             upload_path, upload_digest, replaces)";
     tx.insert(target, rows.collect(), "").await
 }
 

@@ -138,7 +138,7 @@ async fn arrive(tx: &mut Conn, job: &Job, mut row: PageRow, arrival: &Arrival) -
         },
         Arrival::Unreadable(new, _, error) => {
             let document = tx.one(sql!("SELECT * FROM documents WHERE id = $1", new.id)).await?;
-            publish::fail(tx, &document, error, error).await?;
+            publish::fail(tx, &document, error, row.detail.as_deref().unwrap_or(error)).await?;
         }
         Arrival::New(..) | Arrival::NoText => {}
     }

@@ -1,15 +1,7 @@
 use citewell_store::*;
-use sqlx::Connection;
 
 use crate::place::Place;
 use crate::{Court, indexed};
-
-pub async fn run_sql(place: &Place, statement: &'static str) {
-    let file = format!("sqlite://{}/citewell.db", place.location.data_dir.display());
-    let mut connection =
-        sqlx::AnyConnection::connect(place.location.database_url.as_ref().unwrap_or(&file)).await.unwrap();
-    sqlx::query(statement).execute(&mut connection).await.unwrap();
-}
 
 async fn with_one_document() -> (Court, DocumentId) {
     let court = Court::new().await;
@@ -45,7 +37,7 @@ async fn a_node_that_sees_other_copies_is_refused() {
 #[tokio::test]
 async fn a_newer_format_is_refused_by_name() {
     let court = Court::new().await;
-    run_sql(&court.place, "UPDATE meta SET value = '99' WHERE name = 'format'").await;
+    court.place.run_sql("UPDATE meta SET value = '99' WHERE name = 'format'").await;
     assert!(Store::open(&court.place.location).await.err().unwrap().to_string().contains("format 99"));
 }
 

@@ -4,6 +4,7 @@ mod installation;
 mod place;
 mod queue;
 mod refresh;
+mod replacing;
 
 use citewell_store::*;
 use place::Place;
@@ -28,7 +29,7 @@ impl Court {
     async fn stored(&self, filename: &str) -> NewDocument {
         let id = DocumentId::generate();
         self.store.copies().put(&id, filename.to_owned().into()).await.unwrap();
-        NewDocument { id, filename: filename.into(), format: "txt".into(), charset: None, title: None }
+        NewDocument { id, filename: filename.into(), format: "txt".into(), charset: None, title: None, upload: None }
     }
 
     async fn submit(&self, kind: JobKind, documents: Vec<NewDocument>) -> Job {
@@ -58,5 +59,12 @@ async fn claim(store: &Store, job: &Job) -> Option<Lease> {
 
 fn indexed(text: &str) -> Indexed {
     let chunk = NewChunk { digest: -7, heading: "Fees".into(), page: None, text: text.into(), vector: vec![0, 1, 255] };
-    Indexed { title: None, published: None, warnings: Vec::new(), embedder: "model".into(), chunks: vec![chunk] }
+    Indexed {
+        title: None,
+        published: None,
+        warnings: Vec::new(),
+        has_failed_redaction: false,
+        embedder: "model".into(),
+        chunks: vec![chunk],
+    }
 }

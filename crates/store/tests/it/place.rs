@@ -10,6 +10,14 @@ pub struct Place {
 }
 
 impl Place {
+    /// Changes the database behind the store's back.
+    pub async fn run_sql(&self, statement: &'static str) {
+        sqlx::any::install_default_drivers();
+        let file = format!("sqlite://{}/citewell.db", self.location.data_dir.display());
+        let url = self.location.database_url.as_ref().unwrap_or(&file);
+        sqlx::query(statement).execute(&mut sqlx::AnyConnection::connect(url).await.unwrap()).await.unwrap();
+    }
+
     pub fn sqlite() -> Self {
         let folder = TempDir::new().unwrap();
         Self { location: Location { data_dir: folder.path().join("data"), database_url: None, blob_url: None }, folder }

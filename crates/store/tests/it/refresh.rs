@@ -74,7 +74,7 @@ async fn losing_over_half_of_a_site_is_held_until_a_day_later() {
         let job = lose(&court, 6).await;
         assert_eq!((job.held, job.removed, court.documents().await.len()), (6, 0, 10));
     }
-    crate::installation::run_sql(&court.place, "UPDATE origins SET held_since = held_since - 86400000").await;
+    court.place.run_sql("UPDATE origins SET held_since = held_since - 86400000").await;
     let job = lose(&court, 6).await;
     assert_eq!((job.held, job.removed, court.documents().await.len()), (0, 6, 4));
 }

@@ -107,8 +107,15 @@ impl Client {
     }
 
     pub fn send_files(&self, files: &[(&str, &[u8])]) -> RequestBuilder {
+        self.send_form(&[("namespace", "site")], files)
+    }
+
+    pub fn send_form(&self, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> RequestBuilder {
         const FIELD: &str = "--citewell-boundary\r\nContent-Disposition: form-data; name=";
-        let mut body = format!("{FIELD}\"namespace\"\r\n\r\nsite\r\n").into_bytes();
+        let mut body = Vec::new();
+        for (name, value) in fields {
+            body.extend(format!("{FIELD}\"{name}\"\r\n\r\n{value}\r\n").bytes());
+        }
         for (name, content) in files {
             body.extend(
                 [format!("{FIELD}\"files\"; filename=\"{name}\"\r\n\r\n").as_bytes(), content, b"\r\n"].concat(),
@@ -121,7 +128,11 @@ impl Client {
     }
 
     pub async fn upload(&self, files: &[(&str, &[u8])]) -> Value {
-        let (_, receipt) = Self::read(self.send_files(files)).await;
+        self.finish_upload(self.send_files(files)).await
+    }
+
+    pub async fn finish_upload(&self, request: RequestBuilder) -> Value {
+        let (_, receipt) = Self::read(request).await;
         self.finish(&format!("/v1/ingest/jobs/{}", receipt["job_id"].as_str().unwrap_or_else(|| panic!("{receipt}"))))
             .await
     }

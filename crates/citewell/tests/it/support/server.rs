@@ -32,11 +32,15 @@ pub struct Node {
 
 impl Node {
     pub async fn start(location: &Location, options: &[String]) -> Self {
+        Self::start_as(command(location), location, options).await
+    }
+
+    pub async fn start_as(mut command: Command, location: &Location, options: &[String]) -> Self {
         let log = location.data_dir.with_extension("log");
         let earlier = fs::read_to_string(&log).unwrap_or_default().len();
         let file = File::options().create(true).append(true).open(&log).unwrap();
         let mut process =
-            command(location).args(["serve", "--listen", "127.0.0.1:0"]).args(options).stderr(file).spawn().unwrap();
+            command.args(["serve", "--listen", "127.0.0.1:0"]).args(options).stderr(file).spawn().unwrap();
         let url = eventually("the server to be ready", async || {
             let text = fs::read_to_string(&log).unwrap().split_off(earlier);
             assert!(process.try_wait().unwrap().is_none(), "the server exited: {text}");

@@ -1,0 +1,32 @@
+-- Files, and what is read from them.
+
+-- When a document may next be read again from its stored copy, which takes out the hidden text that earlier releases
+-- kept. The default is "now", so it also holds for the rows of an older backup. Files hide more than pages, and go first.
+ALTER TABLE documents ADD COLUMN reread_at BIGINT NOT NULL DEFAULT 0;
+UPDATE documents SET reread_at = 1 WHERE format = 'html';
+CREATE INDEX documents_to_reread ON documents (status, reread_at);
+
+-- 1 for a PDF that has live text under a redaction.
+ALTER TABLE documents ADD COLUMN failed_redaction BIGINT NOT NULL DEFAULT 0;
+
+-- The name by which an upload is replaced, and the SHA-256 of its bytes. Earlier formats kept neither.
+ALTER TABLE documents ADD COLUMN upload_path {key};
+ALTER TABLE documents ADD COLUMN upload_digest TEXT;
+-- 1 for an upload that replaces its earlier namesakes.
+ALTER TABLE documents ADD COLUMN replaces BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX uploads_by_name ON documents (namespace_id, filename) WHERE source_type = 'upload';
+
+-- Uploads that are no longer documents, and whose stored copies are kept for a while. Each keeps its document's id.
+CREATE TABLE replaced_files (
+    id {key} PRIMARY KEY,
+    account {key} NOT NULL,
+    namespace {key} NOT NULL,
+    namespace_id {key} NOT NULL REFERENCES namespaces,
+    filename TEXT NOT NULL,
+    path TEXT NOT NULL,
+    format TEXT NOT NULL,
+    replaced_by {key},
+    uploaded_at BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX replaced_files_by_age ON replaced_files (account, created_at, id);
