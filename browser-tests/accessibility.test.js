@@ -28,7 +28,17 @@ test("signing in, with an error", async () => {
 });
 
 test("an empty server's pages", async () => {
-  for (const route of ["", "sites", "sites/new", "upload", "documents", "blocked", "bots", "bots/new"]) {
+  for (const route of [
+    "",
+    "sites",
+    "sites/new",
+    "upload",
+    "documents",
+    "documents/replaced",
+    "blocked",
+    "bots",
+    "bots/new",
+  ]) {
     await check(`empty-${route.replace("/", "-") || "overview"}`, `/${route}`);
   }
   await visit(page, "/documents/unknown");

@@ -114,6 +114,11 @@ test("dropped files are read, a long list comes in pages, and a refused file is 
   await button(page, "Show more").click();
   await see(page, "26 shown.");
   assert.equal(await row("notice-").count(), 26);
+  await button(row("notice-7.txt"), "Delete").click();
+  await confirm(page, "Delete");
+  await row("notice-7.txt").waitFor({ state: "detached" });
+  assert.equal(await row("notice-").count(), 25);
+  await see(page, "25 shown.");
 });
 
 test("hostile text from a crawled page stays text in an answer and its sources", async () => {

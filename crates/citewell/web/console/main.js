@@ -7,6 +7,7 @@ import { botsPage, newBotPage } from "./bots/list.js";
 import { blockedPage } from "./documents/blocked.js";
 import { documentPage } from "./documents/document.js";
 import { documentsPage } from "./documents/list.js";
+import { replacedPage } from "./documents/replaced.js";
 import { uploadPage } from "./documents/upload.js";
 import { SESSION_ENDED, resumeSession, signOut } from "./lib/api.js";
 import { fill, focusOn, h } from "./lib/dom.js";
@@ -28,6 +29,7 @@ const ROUTES = [
   [/^\/sites\/([\w-]+)$/, sitePage],
   [/^\/sites\/([\w-]+)\/settings$/, siteSettingsPage],
   [/^\/documents$/, documentsPage],
+  [/^\/documents\/replaced$/, replacedPage],
   [/^\/documents\/([\w-]+)$/, documentPage],
   [/^\/upload$/, uploadPage],
   [/^\/blocked$/, blockedPage],

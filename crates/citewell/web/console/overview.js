@@ -1,9 +1,10 @@
 // The first page: what needs a look, and the next step toward a widget.
 
-/** @import { Bot, Source, Visit } from "./lib/types.js" */
+/** @import { Bot, Doc, Source, Visit } from "./lib/types.js" */
 /** @import { Child } from "./lib/dom.js" */
 import { botTable } from "./bots/list.js";
-import { all } from "./lib/api.js";
+import { redactionAlert } from "./documents/document.js";
+import { all, get } from "./lib/api.js";
 import { usualCollection } from "./lib/collections.js";
 import { h, unseen } from "./lib/dom.js";
 import { number } from "./lib/format.js";
@@ -18,9 +19,11 @@ const STEPS = [
   ["Copy one line", "Paste it into your site, and visitors can ask."],
 ];
 
-/** @param {number} current */
-function steps(current) {
-  const items = STEPS.map(([title, text], at) => {
+const FROM_FILES = ["Upload files", "They are read once, and replaced when you upload newer ones."];
+
+/** @param {number} current @param {boolean} [isFromFiles] */
+function steps(current, isFromFiles = false) {
+  const items = [isFromFiles ? FROM_FILES : STEPS[0], ...STEPS.slice(1)].map(([title, text], at) => {
     const attributes = { class: at < current && "done", "aria-current": at === current && "step" };
     return h("li", attributes, h("strong", {}, title, at < current && unseen(" (done)")), hint(text));
   });
@@ -29,7 +32,7 @@ function steps(current) {
 
 /** @param {Visit} visit @returns {Promise<Child[]>} */
 export async function overviewPage({ session }) {
-  /** @type {[Source[], Bot[], {document_count: number, chunk_count: number}[]]} */
+  /** @type {[Source[], Bot[], {ready_count: number, chunk_count: number}[]]} */
   const [sources, bots, namespaces] = await Promise.all([all("/v1/sources"), all("/v1/bots"), all("/v1/namespaces")]);
   if (!sources.length && !namespaces.length) {
     const upload = hint("No website? ", h("a", { href: "#/upload" }, "Start from files"), " instead.");
@@ -39,21 +42,25 @@ export async function overviewPage({ session }) {
       card("Add your website", newSiteForm(session, usualCollection(session, [])), upload),
     ];
   }
-  const total = (/** @type {"document_count" | "chunk_count"} */ field) =>
+  const total = (/** @type {"ready_count" | "chunk_count"} */ field) =>
     number(namespaces.reduce((sum, namespace) => sum + namespace[field], 0));
   const alerts = sources.map((source) =>
     attentionNotice(source, " ", h("a", { href: `#/sites/${source.id}` }, `Look at ${siteName(source)}`)),
   );
+  /** @type {{data: Doc[]}} */
+  const leaking = await get("/v1/documents", { failed_redaction: "true", details: "true" });
   const counts = figures([
     ["Websites", number(sources.length)],
-    ["Documents", total("document_count")],
+    ["Documents", total("ready_count")],
     ["Passages", total("chunk_count")],
     ["Bots", number(bots.length)],
   ]);
-  const nextStep = () => card("Next step", steps(1), row(linkButton("#/bots/new", "Create a bot", "primary")));
+  const nextStep = () =>
+    card("Next step", steps(1, !sources.length), row(linkButton("#/bots/new", "Create a bot", "primary")));
   return [
     heading("Overview", "What your bots know, and whether it is up to date."),
     alerts,
+    leaking.data.map(redactionAlert),
     card(null, counts),
     bots.length ? card("Bots", botTable(bots)) : nextStep(),
     sources.length > 0 && card("Websites", siteTable(sources)),

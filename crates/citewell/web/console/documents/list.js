@@ -6,9 +6,9 @@ import { h } from "../lib/dom.js";
 import { moment, number } from "../lib/format.js";
 import { inlineForm, input, select } from "../lib/forms.js";
 import { pagedList, table } from "../lib/lists.js";
-import { card, empty, heading, linkButton, row, rowButton } from "../lib/ui.js";
+import { card, empty, heading, hint, linkButton, row, rowButton } from "../lib/ui.js";
 import { stateBadge } from "../sites/status.js";
-import { DOCUMENT_STATES, deleteDocument, documentName } from "./document.js";
+import { DOCUMENT_STATES, deleteDocument, documentName, documentPlace } from "./document.js";
 
 // `words` is the API's `contains`. A control of that name would hide its form's own `contains` method.
 const FILTERS = ["words", "namespace", "status", "source_type"];
@@ -20,27 +20,37 @@ const KINDS = [
 
 /** @param {Query} query */
 function nothing(query) {
-  if (Object.values(query).some(Boolean)) return empty("No document matches", "Try fewer words, or clear a filter.");
+  if (Object.entries(query).some(([name, value]) => value && name !== "details"))
+    return empty("No document matches", "Try fewer words, or clear a filter.");
   const next = row(linkButton("#/sites/new", "Add a website", "primary"), linkButton("#/upload", "Upload files"));
   return empty("No documents yet", "Bots answer only from documents, so add some first.", next);
 }
 
-/** @param {Doc[]} documents */
-const documentTable = (documents) =>
+/** @param {Doc} doc */
+function nameCell(doc) {
+  const link = h("a", { href: `#/documents/${doc.id}` }, documentName(doc));
+  return h("div", {}, link, documentName(doc) !== documentPlace(doc) && hint(documentPlace(doc)));
+}
+
+/** @param {Doc[]} documents @param {(doc: Doc) => void} onDeleted */
+const documentTable = (documents, onDeleted) =>
   table("Documents", documents, {
-    Document: (doc) => h("a", { href: `#/documents/${doc.id}` }, documentName(doc)),
+    Document: nameCell,
     Collection: (doc) => doc.namespace,
     State: (doc) => stateBadge(DOCUMENT_STATES, doc.status),
     Passages: (doc) => number(doc.chunk_count),
     Updated: (doc) => moment(doc.updated_at),
-    Action: (doc) => rowButton("Delete", documentName(doc), () => deleteDocument(doc, location.hash)),
+    Action: (doc) => rowButton("Delete", documentPlace(doc), async () => (await deleteDocument(doc)) && onDeleted(doc)),
   });
 
 /** @param {Visit} visit */
 export async function documentsPage({ query }) {
   const chosen = Object.fromEntries(FILTERS.map((name) => [name, query.get(name) ?? ""]));
-  const list = pagedList("/v1/documents", documentTable, nothing);
-  const load = (/** @type {Query} */ { words, ...others }) => list.load({ ...others, contains: words });
+  /** @type {(documents: Doc[]) => HTMLElement} */
+  const render = (documents) => documentTable(documents, list.remove);
+  const list = pagedList("/v1/documents", render, nothing);
+  const load = (/** @type {Query} */ { words, ...others }) =>
+    list.load({ ...others, contains: words, details: "true" });
   const [collections] = await Promise.all([collectionNames(), load(chosen)]);
 
   /** @param {Values} values */
@@ -60,5 +70,12 @@ export async function documentsPage({ query }) {
     select("State", "status", [["", "Any"], ...states], chosen.status),
     select("Kind", "source_type", KINDS, chosen.source_type),
   );
-  return [heading("Documents", "Every page and file that a bot can answer from."), card(null, filters, list.node)];
+  return [
+    heading(
+      "Documents",
+      "Every page and file that a bot can answer from.",
+      linkButton("#/documents/replaced", "Replaced files"),
+    ),
+    card(null, filters, list.node),
+  ];
 }

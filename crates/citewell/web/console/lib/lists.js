@@ -44,11 +44,16 @@ export function pagedList(path, render, renderEmpty) {
     if (list !== shown) return;
     list.items.push(...page.data);
     list.after = page.last_id;
-    fill(body, list.items.length ? render(list.items) : renderEmpty(list.query));
-    tally.textContent = `${number(list.items.length)} shown${page.has_more ? ", and there are more" : ""}.`;
-    tally.classList.toggle("unseen", !page.has_more);
-    if (!page.has_more && document.activeElement === more) focusOn(body);
-    more.hidden = !page.has_more;
+    draw(page.has_more);
+  }
+
+  /** @param {boolean} hasMore */
+  function draw(hasMore) {
+    fill(body, shown.items.length ? render(shown.items) : renderEmpty(shown.query));
+    tally.textContent = `${number(shown.items.length)} shown${hasMore ? ", and there are more" : ""}.`;
+    tally.classList.toggle("unseen", !hasMore);
+    if (!hasMore && document.activeElement === more) focusOn(body);
+    more.hidden = !hasMore;
   }
 
   const more = button("Show more", extend, "small");
@@ -59,6 +64,14 @@ export function pagedList(path, render, renderEmpty) {
     load(query = shown.query) {
       shown = { query, items: [], after: null };
       return extend();
+    },
+    /** Takes out an item that was deleted, and keeps the pages that are loaded. @param {Item} item */
+    remove(item) {
+      shown.items = shown.items.filter((other) => other !== item);
+      // The server no longer knows the deleted item as a place to go on from.
+      shown.after = /** @type {{id: string} | undefined} */ (shown.items.at(-1))?.id ?? null;
+      draw(!more.hidden);
+      focusOn(body);
     },
   };
 }

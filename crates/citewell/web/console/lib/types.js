@@ -68,6 +68,17 @@
  * @property {number} chunk_count
  * @property {string | null} error
  * @property {string} updated_at
+ * @property {{title: string | null, path: string, failed_redaction: boolean}} details
+ */
+
+/**
+ * @typedef {object} ReplacedFile
+ * @property {string} id
+ * @property {string} namespace
+ * @property {string} path
+ * @property {string | null} replaced_by
+ * @property {string} uploaded_at
+ * @property {string} expires_at
  */
 
 /** @typedef {{questions: string[], answer: string, expires_at: string | null}} StaffAnswer */
