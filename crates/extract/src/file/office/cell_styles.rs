@@ -69,7 +69,9 @@ pub(super) fn read(xml: &str, theme: &Theme) -> Result<Vec<Style>, ExtractError>
         } else if let (true, Some(fill)) = (path.is_within("fills"), fills.last_mut()) {
             match (path.name(), path.attribute("patternType").as_deref()) {
                 ("patternFill", None | Some("none")) => (*fill, is_solid) = (Colour::Clear, false),
-                ("patternFill", Some(pattern)) => is_solid = pattern == "solid",
+                // A solid fill that names no colour is black.
+                ("patternFill", Some("solid")) => (*fill, is_solid) = (Colour::BLACK, true),
+                ("patternFill", _) => is_solid = false,
                 ("fgColor", _) if is_solid => *fill = colour(path, theme),
                 _ => {}
             }

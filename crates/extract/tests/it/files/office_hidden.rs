@@ -70,8 +70,28 @@ fn rtf_text_is_judged_by_its_flags_and_colours() {
 }
 
 #[test]
-fn a_doc_warns_of_its_hidden_text() {
-    assert!(read(fixture("tracked.doc"), Format::Doc).left_out.has_hidden_text);
+fn a_doc_loses_hidden_white_and_blacked_out_runs() {
+    const HIDDEN: [u8; 3] = [0x3C, 0x08, 1];
+    let mut file = fixture("tracked.doc");
+    let at = file.windows(3).position(|property| property == HIDDEN).unwrap();
+    let (black_highlight, white_ink, yellow_highlight) = ([0x0C, 0x2A, 1], [0x42, 0x2A, 8], [0x0C, 0x2A, 7]);
+    for (property, is_hidden) in [(HIDDEN, true), (black_highlight, true), (white_ink, true), (yellow_highlight, false)]
+    {
+        file[at..at + 3].copy_from_slice(&property);
+        let extracted = read(&file, Format::Doc);
+        assert_eq!(
+            (!extracted.text().contains("or so"), extracted.left_out.has_hidden_text),
+            (is_hidden, is_hidden),
+            "{property:?}"
+        );
+    }
+}
+
+#[test]
+fn xls_cells_are_judged_by_font_fill_and_format() {
+    let extracted = read(fixture("hidden.xls"), Format::Xls);
+    assert_eq!(extracted.text(), "| Service | Fee |\n| --- | --- |\n| Copy | 40 |");
+    assert!(extracted.left_out.has_hidden_text);
 }
 
 const OPEN_STYLES: &str = "
@@ -136,7 +156,7 @@ fn ods_sheets_rows_columns_and_cells_may_be_hidden() {
 fn xlsx_cells_are_judged_by_font_fill_and_format() {
     let styles = "<numFmts><numFmt numFmtId='164' formatCode=';;;'/></numFmts>
         <fonts><font/><font><color theme='0'/></font></fonts>
-        <fills><fill><patternFill/></fill><fill><patternFill patternType='solid'><fgColor rgb='FF000000'/></patternFill></fill></fills>
+        <fills><fill><patternFill/></fill><fill><patternFill patternType='solid'/></fill></fills>
         <cellXfs><xf/><xf fontId='1' fillId='0'/><xf fontId='0' fillId='1'/><xf numFmtId='164'/><xf fontId='1' fillId='1'/></cellXfs>";
     let strings = format!(
         "<si><t>{SHOWN}</t></si><si><t>{OLD}</t></si><si><r><rPr><color rgb='FFFFFFFF'/></rPr><t>{OLD}</t></r></si>"
