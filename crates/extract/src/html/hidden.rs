@@ -3,7 +3,10 @@
 //! A closed answer or tab is switched off in the same way as last year's fee. What tells them apart is whether the page
 //! has anything that could open it, and in doubt the text stays.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+
+use memchr::memmem;
 
 use super::dom::{Dom, Node};
 use super::names::{has_word, names};
@@ -16,6 +19,8 @@ use crate::look::{Colour, Look};
 const REACH: usize = 3;
 /// A control is a few nodes. What has more is a section that happens to hold one.
 const MAX_CONTROL_NODES: usize = 40;
+/// Bounds the bytes that are searched for names in one page. Any further name counts as mentioned.
+const MOST_SEARCHED: usize = 256 << 20;
 /// More bytes of text than a paragraph has.
 const LEAST_SECTION: usize = 400;
 /// A passage has no more blocks than a wrapper, a heading and a paragraph.
@@ -31,7 +36,7 @@ const WIDGETS: [&str; 26] = [
     "tabs", "toggle", "tooltip",
 ];
 /// The classes by which the common frameworks switch an element off, and those that switch it on for some screens.
-static HIDING_CLASS: Patterns = Patterns::new(&[r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|display-none)(?:\s|$)"]);
+const HIDING_CLASSES: [&str; 5] = ["hidden", "hide", "d-none", "is-hidden", "display-none"];
 static SHOWING_CLASS: Patterns =
     Patterns::new(&[r"(?:^|\s)d-\w+-|:|display-(?:block|flex|inline)|(?:^|\s)(?:show|visible)"]);
 
@@ -52,7 +57,7 @@ pub(super) fn find<'a>(source: &'a [u8], dom: &'a Dom, unseen: &[bool]) -> Vec<N
                 let style = rules.style(node);
                 looks[node.id] = look(node, style, outer, &rules);
                 let is_folded = style.is_folded.unwrap_or_else(|| has_hiding_class(node));
-                (is_folded || style.is_faded) && {
+                (is_folded || style.is_faded == Some(true)) && {
                     let controls = controls.get_or_insert_with(|| Controls::of(source, dom, unseen));
                     !(controls.may_open(node) || (!is_folded && controls.has_scripts))
                 }
@@ -70,7 +75,7 @@ fn look(node: Node, style: Style, mut outer: Look, rules: &Rules<'_>) -> Look {
     if rules.has_other_colours && (node.is_block() || node.attribute("class").is_some()) {
         outer = Look::on(Colour::Unknown);
     }
-    if style.is_lifted {
+    if style.is_lifted == Some(true) {
         outer.ground = Some(Colour::Unknown);
     }
     if style.look.ground.is_some() {
@@ -80,7 +85,8 @@ fn look(node: Node, style: Style, mut outer: Look, rules: &Rules<'_>) -> Look {
 }
 
 fn has_hiding_class(node: Node) -> bool {
-    node.attribute("class").is_some_and(|classes| HIDING_CLASS.matches(classes) && !SHOWING_CLASS.matches(classes))
+    let classes = node.attribute("class").unwrap_or_default();
+    classes.split_ascii_whitespace().any(|class| HIDING_CLASSES.contains(&class)) && !SHOWING_CLASS.matches(classes)
 }
 
 /// Whether a hidden node says something, in a part of the page that is kept.
@@ -94,7 +100,9 @@ pub(super) fn is_worth_a_warning(node: Node, dropped: &[bool]) -> bool {
 
 /// What a page has that could open something.
 struct Controls<'a> {
-    mentions: HashMap<&'a [u8], usize>,
+    source: &'a [u8],
+    /// What has been looked for in the source so far.
+    mentions: RefCell<HashMap<String, usize>>,
     has_scripts: bool,
     /// For each node, the sibling before it that has text or is a control.
     previous: Vec<Option<Node<'a>>>,
@@ -121,7 +129,7 @@ impl<'a> Controls<'a> {
         }
         // A page that was saved or cleaned has lost its scripts, and still links its styles.
         let has_scripts = dom.nodes().any(|node| matches!(node.tag(), "script" | "link"));
-        Self { mentions: mentions(source), has_scripts, previous, text_before }
+        Self { source, mentions: RefCell::default(), has_scripts, previous, text_before }
     }
 
     fn may_open(&self, node: Node<'a>) -> bool {
@@ -131,17 +139,37 @@ impl<'a> Controls<'a> {
         };
         // What comes first in a wrapper opens with the wrapper.
         let leading = around().take_while(|inner| self.previous[inner.id].is_none()).count();
-        let is_opened = |node: Node<'a>| self.is_mentioned(node) || is_widget(node) || self.is_beside_control(node);
+        let is_opened = |node: Node<'a>| is_widget(node) || self.is_beside_control(node) || self.is_mentioned(node);
         matches!(node.tag(), "html" | "body" | "main")
             || around().take(leading + 1).any(is_opened)
             || (self.has_scripts && (self.is_for_scripts(node) || (node.is_block() && around().any(is_widget))))
     }
 
+    /// Whether a script or a link names it. The tree does not keep the text of scripts, so the source is searched.
     fn is_mentioned(&self, node: Node) -> bool {
-        let count = |name: &str| self.mentions.get(name.as_bytes()).copied().unwrap_or(0);
         // The element's own `id` is one mention.
-        node.attribute("id").is_some_and(|id| count(id) > 1 || count(&format!("#{id}")) > 0)
-            || names(node).any(|name| count(&format!(".{name}")) > 0 && !HIDING_CLASS.matches(name))
+        node.attribute("id").is_some_and(|id| self.mentions("", id) > 1 || self.mentions("#", id) > 0)
+            || names(node).any(|name| !HIDING_CLASSES.contains(&name) && self.mentions(".", name) > 0)
+    }
+
+    /// How often a name or a selector starts a string or an attribute's value, up to twice.
+    fn mentions(&self, sign: &str, name: &str) -> usize {
+        let wanted = format!("{sign}{name}");
+        let mut counts = self.mentions.borrow_mut();
+        if counts.len() >= MOST_SEARCHED / self.source.len().max(1) && !counts.contains_key(&wanted) {
+            return 2;
+        }
+        let is_whole = |start: usize, end: usize| {
+            let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_:".contains(byte);
+            self.source[..start].last().is_some_and(|byte| b"\"'=".contains(byte))
+                && !self.source.get(end).is_some_and(goes_on)
+        };
+        *counts.entry(wanted).or_insert_with_key(|wanted| {
+            memmem::find_iter(self.source, wanted)
+                .filter(|&start| is_whole(start, start + wanted.len()))
+                .take(2)
+                .count()
+        })
     }
 
     /// Whether it is the page itself, which waits for its scripts, or a whole section that a class switches off.
@@ -172,18 +200,6 @@ impl<'a> Controls<'a> {
             self.has_scripts && before.is_some_and(|label| label.span().len() <= MAX_CONTROL_NODES && is_label(label));
         is_labelled || before.is_some_and(holds_control) || (self.has_scripts && next.is_some_and(holds_control))
     }
-}
-
-/// How often each name or selector starts a string or an attribute's value. The tree does not keep the text of scripts.
-fn mentions(source: &[u8]) -> HashMap<&[u8], usize> {
-    let mut counts = HashMap::new();
-    for start in memchr::memchr3_iter(b'"', b'\'', b'=', source) {
-        let rest = &source[start + 1..];
-        let sign = usize::from(matches!(rest.first(), Some(b'#' | b'.')));
-        let letters = rest[sign..].iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte));
-        *counts.entry(&rest[..sign + letters.count()]).or_default() += 1;
-    }
-    counts
 }
 
 fn is_widget(node: Node) -> bool {

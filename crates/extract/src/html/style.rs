@@ -1,6 +1,7 @@
 //! The little of CSS that tells whether text shows: an element's own `style`, and the plainest rules of the page's
 //! own style sheets.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::dom::{Dom, Node};
@@ -15,13 +16,24 @@ pub(super) struct Style {
     /// Whether it takes the element off the page, as a closed panel is too.
     pub is_folded: Option<bool>,
     /// Whether it has no opacity, as an element has before it fades in.
-    pub is_faded: bool,
+    pub is_faded: Option<bool>,
     /// Whether it lifts the element over others, whose colours are then behind it.
-    pub is_lifted: bool,
+    pub is_lifted: Option<bool>,
 }
 
 impl Style {
-    fn apply(&mut self, declarations: &str) {
+    /// This style, with its gaps filled from one that it overrides.
+    fn over(self, earlier: Self) -> Self {
+        Self {
+            look: self.look.based_on(earlier.look),
+            is_folded: self.is_folded.or(earlier.is_folded),
+            is_faded: self.is_faded.or(earlier.is_faded),
+            is_lifted: self.is_lifted.or(earlier.is_lifted),
+        }
+    }
+
+    fn parse(declarations: &str) -> Self {
+        let mut style = Self::default();
         let declarations = declarations.to_ascii_lowercase();
         let mut is_flat = false;
         let mut is_cropped = false;
@@ -29,36 +41,37 @@ impl Style {
             let value = value.trim().trim_end_matches("!important").trim_end();
             let number = || value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%').parse::<f64>().ok();
             match property.trim() {
-                "display" => self.is_folded = Some(value == "none"),
-                "visibility" if matches!(value, "hidden" | "collapse") => self.is_folded = Some(true),
+                "display" => style.is_folded = Some(value == "none"),
+                "visibility" if matches!(value, "hidden" | "collapse") => style.is_folded = Some(true),
                 "left" | "top" | "text-indent" | "margin-left"
                     if number().is_some_and(|offset| offset <= OFF_SCREEN) =>
                 {
-                    self.is_folded = Some(true);
+                    style.is_folded = Some(true);
                 }
                 "height" | "max-height" | "width" => is_flat |= number() == Some(0.0),
                 "overflow" => is_cropped = value == "hidden",
-                "opacity" => self.is_faded = number() == Some(0.0),
-                "position" => self.is_lifted = matches!(value, "absolute" | "fixed"),
+                "opacity" => style.is_faded = Some(number() == Some(0.0)),
+                "position" => style.is_lifted = Some(matches!(value, "absolute" | "fixed")),
                 "font-size" => {
                     let is_absolute = value.ends_with("px") || value.ends_with("pt");
-                    self.look.size = Some(number().filter(|&size| is_absolute || size == 0.0).unwrap_or(f64::MAX));
+                    style.look.size = Some(number().filter(|&size| is_absolute || size == 0.0).unwrap_or(f64::MAX));
                 }
-                "color" => self.look.ink = Some(colour(value)),
-                "background" | "background-color" => self.look.ground = Some(colour(value)),
+                "color" => style.look.ink = Some(colour(value)),
+                "background" | "background-color" => style.look.ground = Some(colour(value)),
                 "background-image" | "text-shadow" | "box-shadow" if value != "none" => {
-                    self.look.highlight = Some(Colour::Unknown);
+                    style.look.highlight = Some(Colour::Unknown);
                 }
                 _ => {}
             }
         }
         if is_flat && is_cropped && !declarations.contains("padding") {
-            self.is_folded = Some(true);
+            style.is_folded = Some(true);
         }
         // Text that is cut out of its background has no colour of its own.
         if declarations.contains("background-clip") || declarations.contains("text-stroke") {
-            self.look.ink = Some(Colour::Unknown);
+            style.look.ink = Some(Colour::Unknown);
         }
+        style
     }
 }
 
@@ -77,11 +90,18 @@ fn colour(value: &str) -> Colour {
     }
 }
 
+/// Declarations, which are parsed when an element first needs them. Most of a sheet is never used.
+type Rule<'a> = (&'a str, OnceCell<Style>);
+
+const TAGS: usize = 0;
+const CLASSES: usize = 1;
+const IDS: usize = 2;
+
 /// The rules whose selector is one class, one id or one tag.
 #[derive(Default)]
 pub(super) struct Rules<'a> {
-    /// `None` where another rule names the same thing, and may undo this one.
-    by_selector: HashMap<&'a str, Option<&'a str>>,
+    /// By tag, by class and by id. `None` where another rule names the same thing, and may undo this one.
+    by_name: [HashMap<&'a str, Option<Rule<'a>>>; 3],
     /// Whether rules that are not understood here may colour the page.
     pub has_other_colours: bool,
 }
@@ -115,18 +135,20 @@ impl<'a> Rules<'a> {
     }
 
     fn add_rule(&mut self, selector: &'a str, declarations: &'a str, is_conditional: bool) {
-        let is_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-        let is_plain = !is_conditional && selector.strip_prefix(['.', '#']).unwrap_or(selector).chars().all(is_name);
-        let is_repeated = is_plain && self.by_selector.contains_key(selector);
-        self.has_other_colours |=
-            (!is_plain || is_repeated) && (declarations.contains("background") || declarations.contains("color"));
-        if is_plain {
-            self.by_selector.insert(selector, Some(declarations).filter(|_| !is_repeated));
-            return;
+        let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+        let (kind, name) = split_sign(selector);
+        let mut is_understood = false;
+        if !is_conditional && name.chars().all(is_name) {
+            let rule = self.by_name[kind].entry(name).and_modify(|rule| *rule = None);
+            is_understood = rule.or_insert(Some((declarations, OnceCell::new()))).is_some();
+        } else {
+            for (start, _) in selector.match_indices(['.', '#']) {
+                let (kind, rest) = split_sign(&selector[start..]);
+                self.by_name[kind].insert(rest.split(|c| !is_name(c)).next().unwrap_or(rest), None);
+            }
         }
-        for (start, _) in selector.match_indices(['.', '#']) {
-            let length = selector[start + 1..].find(|c| !is_name(c)).unwrap_or(selector.len() - start - 1);
-            self.by_selector.insert(&selector[start..=start + length], None);
+        if !is_understood && !self.has_other_colours {
+            self.has_other_colours = declarations.contains("background") || declarations.contains("color");
         }
     }
 
@@ -136,14 +158,21 @@ impl<'a> Rules<'a> {
         style.look.ink = attribute("color").or((node.tag() == "a").then_some(Colour::Unknown));
         style.look.ground = node.attribute("background").map(|_| Colour::Unknown).or_else(|| attribute("bgcolor"));
         style.is_folded = node.attribute("hidden").map(|until| until != "until-found");
-        if !self.by_selector.is_empty() {
-            let classes = node.attribute("class").unwrap_or_default().split_ascii_whitespace();
-            let named = classes.map(|class| format!(".{class}")).chain(node.attribute("id").map(|id| format!("#{id}")));
-            for selector in [node.tag().to_owned()].into_iter().chain(named) {
-                self.by_selector.get(&*selector).copied().flatten().into_iter().for_each(|rule| style.apply(rule));
-            }
+        let classes =
+            node.attribute("class").unwrap_or_default().split_ascii_whitespace().map(|class| (CLASSES, class));
+        let names = [(TAGS, node.tag())].into_iter().chain(classes).chain(node.attribute("id").map(|id| (IDS, id)));
+        for (declarations, parsed) in names.filter_map(|(kind, name)| self.by_name[kind].get(name)?.as_ref()) {
+            style = parsed.get_or_init(|| Style::parse(declarations)).over(style);
         }
-        node.attribute("style").into_iter().for_each(|declarations| style.apply(declarations));
-        style
+        node.attribute("style").map_or(style, |declarations| Style::parse(declarations).over(style))
+    }
+}
+
+/// What kind of name a selector starts with, and the rest from that name on.
+fn split_sign(selector: &str) -> (usize, &str) {
+    match selector.split_at_checked(1) {
+        Some((".", rest)) => (CLASSES, rest),
+        Some(("#", rest)) => (IDS, rest),
+        _ => (TAGS, selector),
     }
 }
