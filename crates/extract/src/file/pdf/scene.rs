@@ -18,6 +18,8 @@ pub(super) struct Area {
     path: BezPath,
     rule: FillRule,
     pub bounds: Rect,
+    /// Whether it fills its bounds, as nearly all do. Those need no counting of edges.
+    is_box: bool,
 }
 
 impl Area {
@@ -29,7 +31,12 @@ impl Area {
                 closed.extend(figure.iter().copied().chain([PathEl::ClosePath]));
             }
         }
-        Self { bounds: closed.control_box(), path: closed, rule }
+        let bounds = closed.control_box();
+        let corners = || closed.elements().iter().filter_map(PathEl::end_point);
+        let is_corner =
+            |point: Point| [bounds.x0, bounds.x1].contains(&point.x) && [bounds.y0, bounds.y1].contains(&point.y);
+        let is_box = corners().count() <= 5 && corners().all(is_corner) && closed.area().abs() > 0.99 * bounds.area();
+        Self { path: closed, rule, bounds, is_box }
     }
 
     pub fn of(shape: impl Shape) -> Self {
@@ -44,6 +51,7 @@ impl Area {
     pub fn contains(&self, point: Point) -> bool {
         self.bounds.contains(point)
             && match self.rule {
+                _ if self.is_box => true,
                 FillRule::NonZero => self.path.winding(point) != 0,
                 FillRule::EvenOdd => self.path.winding(point) % 2 != 0,
             }

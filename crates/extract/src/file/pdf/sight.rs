@@ -95,7 +95,8 @@ impl View<'_> {
                 doubts.push((letters, word));
             }
         }
-        if !doubts.is_empty()
+        // A figure that a ruled line crosses is not worth drawing the page for.
+        if doubts.iter().any(|(letters, _)| letters.len() > 1)
             && let Some(picture) = draw()
         {
             self.settle_doubts(doubts, &picture);
@@ -169,8 +170,10 @@ impl View<'_> {
         let on_paper = |words: &[(Ground, &mut [Sight])]| -> usize {
             words.iter().filter(|(ground, _)| *ground == Ground::Paper).map(|(_, sights)| sights.len()).sum()
         };
+        let all_sights = words.iter().flat_map(|(_, sights)| sights.iter());
+        let layer = all_sights.filter(|sight| matches!(sight, Sight::Layer | Sight::UnderPicture)).count();
         let is_in_step = (on_paper(&words) as f64) < MOST_ERASED * self.letters.len() as f64;
-        let is_scan = self.picture_share() > LEAST_SCAN;
+        let is_scan = self.picture_share() > LEAST_SCAN && 2 * layer > self.letters.len();
 
         for stretch in words.chunk_by_mut(|(ground, _), (next, _)| ground == next) {
             let is_erased = is_in_step && on_paper(stretch) >= LEAST_ERASED_LETTERS;

@@ -69,9 +69,20 @@ fn text_under_a_redaction_is_left_out_and_reported() {
 #[test]
 fn invisible_text_is_left_out_with_a_milder_warning() {
     let on_a_logo = picture("70 0 0 13 70 693", &"20e0".repeat(20)) + "3 Tr";
+    let on_a_letterhead = picture("612 0 0 712 0 0", "f8") + "3 Tr";
     let on_blue = format!("0 0 1 rg {BOX} f");
-    let ways =
-        ["1 g", "0.97 g", "3 Tr", "7 Tr", "/None gs", "0 0 9 9 re W n", "0.05 0 0 0.05 0 0 cm", &on_blue, &on_a_logo];
+    let ways = [
+        "1 g",
+        "0.97 g",
+        "3 Tr",
+        "7 Tr",
+        "/None gs",
+        "0 0 9 9 re W n",
+        "0.05 0 0 0.05 0 0 cm",
+        &on_blue,
+        &on_a_logo,
+        &on_a_letterhead,
+    ];
     for under in ways {
         let extracted = page(under, "", "");
         assert_eq!(extracted.text(), SHOWN, "{under}");
