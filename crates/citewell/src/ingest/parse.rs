@@ -58,7 +58,7 @@ impl Reading for Page {
     const NAME: &str = "page";
 
     fn from_bytes(body: &[u8], format: Format, charset: Option<&str>) -> Result<Self, ExtractError> {
-        let without_links = |content| Self { content, links: Vec::new(), base: None, refresh: None, obstacle: None };
+        let without_links = |content| Self { content, ..Self::default() };
         if format == Format::Html {
             html::read(body, charset)
         } else {

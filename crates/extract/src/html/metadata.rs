@@ -1,7 +1,6 @@
-//! What a page says about itself and where it leads.
+//! What a page says about itself.
 
 use super::dom::{Dom, Node};
-use super::email;
 use super::patterns::Patterns;
 use super::render::Renderer;
 
@@ -10,41 +9,32 @@ const MAX_LABEL: usize = 300;
 
 static PLACEHOLDER: Patterns = Patterns::new(&[r"^(?:untitled(?: document| page)?|new page \d+)$"]);
 
-/// An `a`, `area`, `frame` or `iframe`.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Link {
-    /// The target as written, with entities decoded.
-    pub href: String,
-    /// The link's text, or else its label or its image's description. May be empty.
-    pub text: String,
-}
-
-pub(super) fn links(dom: &Dom, renderer: &mut Renderer) -> Vec<Link> {
-    let link = |node: Node| {
-        let href = match node.tag() {
-            "a" | "area" => node.attribute("href").filter(|href| !email::is_placeholder_link(href))?,
-            "frame" | "iframe" => node.attribute("src")?,
-            _ => return None,
-        };
-        // Links nest only in broken markup, where reading each one's whole text would take quadratic time.
-        let is_plain = node.tag() == "a" && node.subtree().skip(1).all(|inner| inner.tag() != "a");
-        let text = is_plain.then(|| renderer.line(node)).filter(|text| !text.is_empty());
-        let label =
-            || node.subtree().take(8).find_map(|inner| inner.attribute("aria-label").or(inner.attribute("alt")));
-        Some(Link {
-            href: href.to_owned(),
-            text: shorten(text.unwrap_or_else(|| label().unwrap_or_default().to_owned())),
-        })
-    };
-    dom.nodes().filter_map(link).collect()
-}
-
 pub(super) fn base(dom: &Dom) -> Option<String> {
     dom.nodes().filter(|node| node.tag() == "base").find_map(|node| node.attribute("href")).map(str::to_owned)
 }
 
+pub(super) fn canonical(dom: &Dom) -> Option<String> {
+    let link = dom.nodes().find(|&node| node.tag() == "link" && has_token(node, "rel", "canonical"))?;
+    link.attribute("href").map(str::to_owned)
+}
+
+/// The `content` of each `<meta>` that speaks to all robots, or to citewell.
+pub(super) fn robots(dom: &Dom) -> Vec<String> {
+    let is_for_us =
+        |node: &Node| node.tag() == "meta" && ["robots", "citewell"].iter().any(|name| has_token(*node, "name", name));
+    dom.nodes().filter(is_for_us).filter_map(|node| node.attribute("content")).map(str::to_owned).collect()
+}
+
+pub(super) fn has_token(node: Node, attribute: &str, token: &str) -> bool {
+    node.attribute(attribute).is_some_and(|list| list.split([' ', ',']).any(|item| item.eq_ignore_ascii_case(token)))
+}
+
 pub(super) fn refresh(dom: &Dom) -> Option<String> {
-    let content = meta(dom, "http-equiv", "refresh")?;
+    refresh_target(meta(dom, "http-equiv", "refresh")?)
+}
+
+/// Where the value of a `Refresh` header, or of its `<meta>`, sends the reader.
+pub fn refresh_target(content: &str) -> Option<String> {
     let rest = content.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_ascii_whitespace() || c == '.');
     let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim();
     let target = match rest.split_once('=') {
@@ -94,7 +84,7 @@ pub(super) fn meta<'a>(dom: &'a Dom, key: &str, name: &str) -> Option<&'a str> {
     dom.root().walk(|node| node.tag() != "noscript").filter(is_wanted).find_map(|node| node.attribute("content"))
 }
 
-fn shorten(mut label: String) -> String {
+pub(super) fn shorten(mut label: String) -> String {
     label.truncate(label.floor_char_boundary(MAX_LABEL));
     label
 }

@@ -5,8 +5,10 @@ mod email;
 mod furniture;
 mod grid;
 mod hidden;
+mod links;
 mod metadata;
 mod names;
+mod notice;
 mod numbering;
 mod obstacle;
 mod patterns;
@@ -21,8 +23,10 @@ use std::collections::HashSet;
 use std::iter;
 
 use self::furniture::Selection;
-pub use self::metadata::Link;
-pub use self::obstacle::Obstacle;
+pub use self::links::Link;
+pub use self::metadata::refresh_target;
+pub use self::notice::Notice;
+pub use self::obstacle::{Obstacle, only_forwards};
 pub(crate) use self::patterns::Patterns;
 use self::render::Renderer;
 use self::widgets::Tabs;
@@ -41,6 +45,16 @@ pub struct Page {
     pub refresh: Option<String>,
     /// Set only on a page without real text, whose `content` is then empty.
     pub obstacle: Option<Obstacle>,
+    /// Set on a page that stands in for the one that was asked for.
+    pub notice: Option<Notice>,
+    /// The target of a `<link rel="canonical">`, as written.
+    pub canonical: Option<String>,
+    /// What its `<meta>` elements ask of robots, such as `noindex, follow`.
+    pub robots: Vec<String>,
+    /// The name of its encoding, in which browsers also send the queries of its links.
+    pub encoding: Option<String>,
+    /// Whether it has links that only a script can follow.
+    pub has_postbacks: bool,
 }
 
 /// Reads a page. `charset` is the label in its `Content-Type` header.
@@ -49,7 +63,7 @@ pub struct Page {
 ///
 /// [`ExtractError::OverLimit`] if the page has too many elements or nests them too deeply.
 pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
-    let dom = dom::parse(bytes, charset)?;
+    let (dom, encoding) = dom::parse(bytes, charset)?;
     let tabs = Tabs::find(&dom);
     let mut unseen = unseen::find(&dom);
     let hidden = hidden::find(bytes, &dom, &unseen);
@@ -58,12 +72,13 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
 
     let mut labels = Renderer::new(&unseen, &tabs);
     let title = metadata::title(&dom, &dropped, &mut labels);
-    let links = metadata::links(&dom, &mut labels);
+    let links = links::find(&dom, &mut labels);
     let refresh = metadata::refresh(&dom);
 
     let mut renderer = Renderer::new(&dropped, &tabs);
     let body = renderer.markdown(Some(dom.root()).filter(|root| !dropped[root.id]));
     let obstacle = obstacle::find(&dom, title.as_deref(), &body);
+    let notice = notice::find(&dom, title.as_deref(), &body);
     // A page that only forwards to another is a redirect, whatever scripts it has.
     let forwards = refresh.is_some() && obstacle != Some(Obstacle::BotWall) && obstacle::only_forwards(&body);
     let obstacle = obstacle.filter(|_| !forwards);
@@ -76,14 +91,25 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
         let has_hidden_text = hidden.iter().any(|&node| hidden::is_worth_a_warning(node, &dropped));
         Extracted { title, published, ..text }.noting_hidden_text(has_hidden_text)
     };
-    Ok(Page { content, links, base: metadata::base(&dom), refresh, obstacle })
+    Ok(Page {
+        content,
+        links,
+        base: metadata::base(&dom),
+        refresh,
+        obstacle,
+        notice,
+        canonical: metadata::canonical(&dom),
+        robots: metadata::robots(&dom),
+        encoding: Some(encoding.name().to_owned()),
+        has_postbacks: links::has_postbacks(&dom),
+    })
 }
 
 /// Whether the element that this start tag opens would hide its text, on a page with no styles or scripts.
 pub(crate) fn hides_its_text(start_tag: &str) -> bool {
     let page = format!("{start_tag}text");
     dom::parse(page.as_bytes(), Some("utf-8"))
-        .is_ok_and(|dom| !hidden::find(page.as_bytes(), &dom, &unseen::find(&dom)).is_empty())
+        .is_ok_and(|(dom, _)| !hidden::find(page.as_bytes(), &dom, &unseen::find(&dom)).is_empty())
 }
 
 fn distinct_parts(texts: impl Iterator<Item = String>) -> Vec<Part> {

@@ -58,7 +58,7 @@ pub(super) fn find(dom: &Dom, title: Option<&str>, body: &str) -> Option<Obstacl
     let loads_wall = || dom.nodes().filter_map(|node| node.attribute("src")).any(|source| WALL_SOURCE.matches(source));
 
     if is_only(&WALL, body)
-        || (has_wall_title && unknown_text(&WALL, body) <= MAX_UNKNOWN)
+        || (has_wall_title && unknown_text(&[&WALL], body) <= MAX_UNKNOWN)
         || ((is_blank || pleads) && loads_wall())
     {
         Some(Obstacle::BotWall)
@@ -68,24 +68,24 @@ pub(super) fn find(dom: &Dom, title: Option<&str>, body: &str) -> Option<Obstacl
 }
 
 /// Whether `body` says no more than that the reader is being sent elsewhere.
-pub(super) fn only_forwards(body: &str) -> bool {
+pub fn only_forwards(body: &str) -> bool {
     body.is_empty() || (may_be_notice(body) && is_only(&FORWARDING, body))
 }
 
-fn may_be_notice(body: &str) -> bool {
+pub(super) fn may_be_notice(body: &str) -> bool {
     body.len() <= MAX_TEXT && !AMOUNT.matches(body)
 }
 
 fn is_only(notice: &Patterns, body: &str) -> bool {
-    notice.matches(body) && unknown_text(notice, body) == 0
+    notice.matches(body) && unknown_text(&[notice], body) == 0
 }
 
-/// How many bytes of `body` are neither the notice, nor padding, nor a heading or a few words without a number.
-fn unknown_text(notice: &Patterns, body: &str) -> usize {
+/// How many bytes of `body` are neither a notice, nor padding, nor a heading or a few words without a number.
+pub(super) fn unknown_text(notices: &[&Patterns], body: &str) -> usize {
     let is_known = |sentence: &str| {
         let is_fragment = sentence.starts_with('#') || (sentence.is_ascii() && sentence.split(' ').nth(3).is_none());
         (is_fragment && !sentence.contains(|c: char| c.is_ascii_digit()))
-            || notice.matches(sentence)
+            || notices.iter().any(|notice| notice.matches(sentence))
             || PADDING.matches(sentence)
     };
     body.lines().flat_map(|line| line.split(". ")).filter(|sentence| !is_known(sentence)).map(str::len).sum()

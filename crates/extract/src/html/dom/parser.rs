@@ -13,19 +13,19 @@ use super::tokens::Tokens;
 use crate::ExtractError;
 
 /// Parses a page in the encoding that a browser would choose: a byte order mark's, the header's, a `<meta>`'s, or
-/// else a guess.
-pub fn parse(bytes: &[u8], charset: Option<&str>) -> Result<Dom, ExtractError> {
+/// else a guess. Also returns that encoding.
+pub fn parse(bytes: &[u8], charset: Option<&str>) -> Result<(Dom, &'static Encoding), ExtractError> {
     let certain = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(|| charset.and_then(labelled));
     let (text, _, malformed) = certain.unwrap_or(UTF_8).decode(bytes);
     let mut parser = Parser::run(&text)?;
+    let encoding = certain.or(parser.declared).or_else(|| malformed.then(|| guess(bytes))).unwrap_or(UTF_8);
     if certain.is_none()
-        && let Some(encoding) = parser.declared.or_else(|| malformed.then(|| guess(bytes)))
         && let (decoded, ..) = encoding.decode(bytes)
         && decoded != text
     {
         parser = Parser::run(&decoded)?;
     }
-    Ok(parser.builder.sink.finish())
+    Ok((parser.builder.sink.finish(), encoding))
 }
 
 fn labelled(label: &str) -> Option<&'static Encoding> {

@@ -18,6 +18,9 @@ pub(super) fn is_kept(name: &[u8]) -> bool {
             | b"charset" | b"class" | b"colspan" | b"content" | b"data-bs-toggle" | b"data-cfemail"
             | b"data-toggle" | b"hidden" | b"href" | b"http-equiv" | b"id" | b"property" | b"reversed" | b"role"
             | b"rowspan" | b"src" | b"start" | b"style" | b"type" | b"value"
+    ) || matches!(
+        name,
+        b"data" | b"data-href" | b"data-lazy-src" | b"data-src" | b"hreflang" | b"name" | b"onclick" | b"rel"
     )
 }
 

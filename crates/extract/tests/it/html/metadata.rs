@@ -15,6 +15,33 @@ fn links_come_from_the_whole_page_in_order() {
 }
 
 #[test]
+fn embedded_files_translations_buttons_and_menus_are_links_too() {
+    let page = read(
+        r#"<link rel=alternate hreflang=es href=/es><link rel=alternate href=/feed>
+        <embed src=/1.pdf><object data=/2.pdf></object><iframe src=about:blank data-src=/3.pdf></iframe>
+        <button onclick="document.location.href='/a'; return false">Jury</button>
+        <a href='javascript:window.open("b", "_blank")'>Pay</a><span onclick="popUp('c.aspx?id=1')">Hours</span>
+        <select><option value=civil>Civil<option value=/d>Forms<option value=1/2>Half</select>
+        <b onclick="location = '/case/' + id">Case</b><b onclick="toggle('menu'); ga('send', '/x')">Menu</b>
+        <a href=/e rel='noopener NoFollow'>Filter</a>"#,
+    );
+    let targets: Vec<_> = page.links.iter().map(|link| &*link.href).collect();
+    assert_eq!(targets, ["/es", "/1.pdf", "/2.pdf", "/3.pdf", "/a", "b", "c.aspx?id=1", "/d", "/e"]);
+    assert!(page.links[8].nofollow && !page.links[7].nofollow && !page.has_postbacks);
+    assert!(read("<a href=\"javascript:__doPostBack('list','Page$2')\">2</a>").has_postbacks);
+}
+
+#[test]
+fn a_page_tells_its_canonical_address_and_what_it_asks_of_robots() {
+    let page = read(
+        "<link rel=Canonical href=/jury><meta name=ROBOTS content=noindex><meta name=otherbot content=none>\
+         <meta name=citewell content=nofollow>",
+    );
+    assert_eq!(page.canonical.as_deref(), Some("/jury"));
+    assert_eq!(page.robots, ["noindex", "nofollow"]);
+}
+
+#[test]
 fn a_refresh_gives_its_target() {
     for (content, target) in
         [("0; URL=/a", Some("/a")), ("5,url = '/a b'", Some("/a b")), ("0;/a?b=c", Some("/a?b=c")), ("30", None)]

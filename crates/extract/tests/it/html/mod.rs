@@ -5,6 +5,7 @@ mod furniture;
 mod hidden;
 mod limits;
 mod metadata;
+mod notices;
 mod obstacles;
 mod tables;
 
