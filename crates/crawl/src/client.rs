@@ -15,8 +15,10 @@ use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use reqwest::dns::{Name, Resolve, Resolving};
 use reqwest::{Method, RequestBuilder};
+use rustls::{AlertDescription, CertificateError};
 use url::{Host, Url};
 
+use crate::issuers::{self, Issuers};
 use crate::{AddressRules, Skip, Target};
 
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; citewell/", env!("CARGO_PKG_VERSION"), ")");
@@ -111,6 +113,7 @@ fn resolver(dns_server: Option<SocketAddr>) -> Result<TokioResolver, NetError> {
 /// An HTTP client that reaches only permitted addresses. It uses no proxy and follows no redirect.
 pub struct GuardedClient {
     guard: Guard,
+    pub(crate) issuers: Arc<Issuers>,
     /// Built on first use: loading the system's TLS roots would slow every command's start.
     http: OnceLock<Result<reqwest::Client, Skip>>,
 }
@@ -120,7 +123,11 @@ impl GuardedClient {
     pub fn new(rules: AddressRules, dns_server: Option<SocketAddr>) -> Self {
         let resolver =
             resolver(dns_server).inspect_err(|error| tracing::warn!(%error, "host names cannot be resolved"));
-        Self { guard: Guard { rules: Arc::new(rules), resolver: resolver.ok() }, http: OnceLock::new() }
+        Self {
+            guard: Guard { rules: Arc::new(rules), resolver: resolver.ok() },
+            issuers: Arc::default(),
+            http: OnceLock::new(),
+        }
     }
 
     /// Checks a URL as it is submitted. Each later connection is checked again.
@@ -139,7 +146,10 @@ impl GuardedClient {
         let http = self.http.get_or_init(|| {
             #[expect(clippy::disallowed_methods, reason = "this is the guarded client")]
             let builder = reqwest::Client::builder();
+            let tls =
+                self.issuers.tls().map_err(|error| Skip::Unreachable(format!("TLS cannot be set up: {error}.")))?;
             Ok(builder
+                .tls_backend_preconfigured(tls)
                 .dns_resolver(self.guard.clone())
                 .no_proxy()
                 .redirect(reqwest::redirect::Policy::none())
@@ -172,10 +182,49 @@ impl From<reqwest::Error> for Skip {
         if let Some(refusal) = causes.iter().find_map(|cause| cause.downcast_ref::<Refusal>()) {
             return refusal.clone().into();
         }
-        Self::Unreachable(match causes.iter().find_map(|cause| cause.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(why)) => format!("The TLS certificate does not verify: {why}."),
+        if let Some(skip) = causes.iter().find_map(|cause| tls_trouble(cause.downcast_ref()?)) {
+            return skip;
+        }
+        let kind = causes.iter().find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind);
+        Self::Unreachable(match kind {
             _ if error.is_timeout() => "No complete answer came in time.".into(),
+            Some(io::ErrorKind::ConnectionRefused) => "The site did not answer: it refused the connection.".into(),
+            Some(io::ErrorKind::ConnectionReset | io::ErrorKind::UnexpectedEof) => {
+                "The site broke off the connection.".into()
+            }
+            Some(io::ErrorKind::HostUnreachable | io::ErrorKind::NetworkUnreachable) => {
+                "No network leads to the site.".into()
+            }
             _ => format!("The request failed: {}.", causes[causes.len() - 1]),
         })
     }
+}
+
+/// What is wrong with a site's TLS, and what to do about it.
+fn tls_trouble(error: &rustls::Error) -> Option<Skip> {
+    if let rustls::Error::InvalidCertificate(CertificateError::Other(other)) = error
+        && let Some(issuers::Missing(address)) = other.0.downcast_ref()
+    {
+        return Some(Skip::MissingIssuer(address.clone()));
+    }
+    let advice = match error {
+        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
+            "The TLS certificate does not verify: no trusted authority issued it. Have the webmaster install the full \
+             certificate chain or, if the authority is your own, add it to this server's trusted certificates."
+                .into()
+        }
+        rustls::Error::InvalidCertificate(why) => format!("The TLS certificate does not verify: {why}."),
+        rustls::Error::PeerIncompatible(_)
+        | rustls::Error::AlertReceived(
+            AlertDescription::HandshakeFailure
+            | AlertDescription::ProtocolVersion
+            | AlertDescription::InsufficientSecurity,
+        ) => {
+            "The site offers only outdated kinds of TLS. Have its webmaster turn on TLS 1.3, or TLS 1.2 with an ECDHE \
+              and AES-GCM cipher suite."
+                .into()
+        }
+        _ => return None,
+    };
+    Some(Skip::Unreachable(advice))
 }

@@ -19,6 +19,13 @@ pub struct Entry {
     pub found_on: Option<String>,
 }
 
+impl Entry {
+    /// An entry whose position the frontier will give.
+    pub(crate) fn new(target: Target, depth: u32, found_on: Option<String>) -> Self {
+        Self { position: 0, target, link_text: String::new(), depth, found_on }
+    }
+}
+
 /// News of a URL that gave no page: it is queued, or was passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Met {
@@ -35,12 +42,12 @@ pub enum State {
     Pending,
     /// It was not requested, but another link to it might be: one spelled otherwise, or nearer to a seed.
     Declined,
-    /// The site gave a clear answer for it.
-    Settled,
+    /// It gave text to index.
+    Read,
     /// The site has nothing for us there, but might with or without a trailing slash.
     Missing,
-    /// It met trouble that may pass.
-    Troubled,
+    /// It came to anything else.
+    Done,
 }
 
 struct Seen {
@@ -50,6 +57,8 @@ struct Seen {
     tried: [bool; 2],
     /// A link with the other spelling, met while it was pending.
     spare: Option<Box<Target>>,
+    /// Whether only doubtful links have led to it so far.
+    is_suspect: bool,
 }
 
 impl Seen {
@@ -65,7 +74,7 @@ pub(crate) struct Frontier {
     /// Links that look like a trap. They are taken only when nothing else is left.
     suspect: VecDeque<Entry>,
     declined: usize,
-    /// A site can offer URLs without end; each kind, queued and declined, stops being noted at this many.
+    /// A site can offer URLs without end; each kind, queued, suspect and declined, stops being noted at this many.
     capacity: usize,
 }
 
@@ -77,7 +86,7 @@ impl Frontier {
             match state {
                 State::Pending => frontier.queue.push_back(entry),
                 State::Declined => frontier.declined += 1,
-                State::Settled | State::Missing | State::Troubled => {}
+                State::Read | State::Missing | State::Done => {}
             }
         }
         frontier
@@ -91,13 +100,13 @@ impl Frontier {
         self.seen.get(&target.identity()).is_some_and(|seen| match seen.state {
             State::Pending | State::Declined => false,
             State::Missing => !seen.is_untried(target),
-            State::Settled | State::Troubled => true,
+            State::Read | State::Done => true,
         })
     }
 
     /// Gives a URL this state, and returns its entry with its position.
     pub fn mark(&mut self, entry: Entry, state: State) -> Entry {
-        let new = Seen { position: self.seen.len() as u32, state, tried: [false; 2], spare: None };
+        let new = Seen { position: self.seen.len() as u32, state, tried: [false; 2], spare: None, is_suspect: false };
         let seen = self.seen.entry(entry.target.identity()).or_insert(new);
         seen.state = state;
         seen.tried[usize::from(entry.target.has_trailing_slash())] |= state != State::Declined;
@@ -106,7 +115,7 @@ impl Frontier {
 
     /// Takes note of a link, unless that tells nothing new.
     pub fn meet(&mut self, entry: Entry, admission: Result<(), Skip>, suspect: bool) -> Option<Met> {
-        let has_room = self.queue.len() + self.suspect.len() < self.capacity;
+        let has_room = self.line(suspect).len() < self.capacity;
         let is_new = match (self.seen.get_mut(&entry.target.identity()), admission) {
             (None, Err(skip)) if self.declined < self.capacity => {
                 self.declined += 1;
@@ -118,15 +127,33 @@ impl Frontier {
                 seen.spare = Some(Box::new(entry.target));
                 return None;
             }
+            (Some(seen), Ok(())) if seen.state == State::Pending => seen.is_suspect && !suspect,
             (Some(seen), Ok(())) => {
                 seen.state == State::Declined || (seen.state == State::Missing && seen.is_untried(&entry.target))
             }
         };
         (is_new && has_room).then(|| {
             let entry = self.mark(entry, State::Pending);
-            if suspect { &mut self.suspect } else { &mut self.queue }.push_back(entry.clone());
+            self.queue_again(entry.clone(), suspect);
             Met { entry, skip: None }
         })
+    }
+
+    fn line(&mut self, suspect: bool) -> &mut VecDeque<Entry> {
+        if suspect { &mut self.suspect } else { &mut self.queue }
+    }
+
+    /// Puts a pending URL behind those that are waiting.
+    pub fn queue_again(&mut self, entry: Entry, suspect: bool) {
+        if let Some(seen) = self.seen.get_mut(&entry.target.identity()) {
+            seen.is_suspect = suspect;
+        }
+        self.line(suspect).push_back(entry);
+    }
+
+    /// Makes sure that the next `links` links are noted, however many came before.
+    pub fn make_room(&mut self, links: usize) {
+        self.capacity += links;
     }
 
     /// Queues the other spelling of a URL that is missing, if that was linked too.
@@ -150,7 +177,12 @@ impl Frontier {
     /// Queues the suspect links, and tells whether there were any.
     pub fn release_suspects(&mut self) -> bool {
         let any = !self.suspect.is_empty();
-        self.queue.append(&mut self.suspect);
+        for entry in std::mem::take(&mut self.suspect) {
+            // One that a sound link led to as well has had its turn.
+            if self.seen.get(&entry.target.identity()).is_some_and(|seen| seen.is_suspect) {
+                self.queue_again(entry, false);
+            }
+        }
         any
     }
 }
@@ -164,7 +196,7 @@ mod tests {
 
     fn link(page: u8) -> Entry {
         let target = Target::parse(&format!("http://a.test/{page}")).unwrap();
-        Entry { position: 0, target, link_text: String::new(), depth: 1, found_on: None }
+        Entry::new(target, 1, None)
     }
 
     /// Crawls a graph, rebuilding the frontier from its reports before the visits numbered in `crashes`.
@@ -180,10 +212,21 @@ mod tests {
             let Some(entry) = frontier.next(|_| true) else { return visited };
             let page: usize = entry.target.url().path()[1..].parse().unwrap();
             visited.push(entry.target.identity());
-            saved[frontier.mark(entry, State::Settled).position as usize].1 = State::Settled;
+            saved[frontier.mark(entry, State::Read).position as usize].1 = State::Read;
             let met = links[page].iter().filter_map(|&to| frontier.meet(link(to), Ok(()), false));
             saved.extend(met.map(|met| (met.entry, State::Pending)));
         }
+    }
+
+    #[test]
+    fn a_doubtful_link_waits_unless_a_sound_one_leads_there_too() {
+        let mut frontier = Frontier::new(100, Vec::new());
+        for (page, suspect) in [(1, true), (2, true), (3, false), (2, false)] {
+            frontier.meet(link(page), Ok(()), suspect);
+        }
+        frontier.release_suspects();
+        let order: Vec<_> = std::iter::from_fn(|| frontier.next(|_| true)).map(|entry| entry.position).collect();
+        assert_eq!(order, [2, 1, 0]);
     }
 
     proptest! {

@@ -5,9 +5,13 @@
 
 mod address;
 mod client;
+mod copies;
 mod crawl;
 mod fetch;
 mod frontier;
+mod issuers;
+mod language;
+mod links;
 mod page;
 mod render;
 mod robots;
@@ -20,11 +24,12 @@ mod visit;
 
 pub use address::AddressRules;
 pub use client::{GuardedClient, Refusal};
-pub use crawl::{Crawl, Resume, Step};
+pub use crawl::{Answered, Crawl, Resume, Step};
 pub use fetch::MAX_BODY;
 pub use frontier::{Entry, Met, State};
 pub use page::{Content, Fetched, Memo, Reader};
 pub use render::Renderer;
+pub use robots::Directives;
 pub use scope::Scope;
 pub use settings::{Render, Settings};
 pub use skip::Skip;

@@ -13,11 +13,19 @@ use chromiumoxide::cdp::browser_protocol::fetch::{
     EventRequestPaused, FailRequestParams, FulfillRequestParams, HeaderEntry,
 };
 use chromiumoxide::cdp::browser_protocol::network::{ErrorReason, ResourceType};
+use chromiumoxide::cdp::browser_protocol::page::{
+    EventJavascriptDialogOpening, EventLoadEventFired, HandleJavaScriptDialogParams,
+};
 use chromiumoxide::cdp::browser_protocol::target::{CreateBrowserContextParams, CreateTargetParams};
+use chromiumoxide::error::CdpError;
 use chromiumoxide::{Browser, BrowserConfig, Page};
 use data_encoding::BASE64;
 use futures::stream::{FuturesUnordered, StreamExt};
-use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, HeaderName, SET_COOKIE, TRANSFER_ENCODING};
+use reqwest::StatusCode;
+use reqwest::header::{
+    ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderName, HeaderValue, SET_COOKIE,
+    TRANSFER_ENCODING,
+};
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
@@ -35,6 +43,10 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const QUIET: Duration = Duration::from_millis(600);
 /// A ticking clock never comes to rest.
 const MAX_QUIET_CHECKS: u32 = 10;
+const FLATTEN: &str = include_str!("flatten.js");
+/// A closed shadow root could not be read.
+const OPEN_SHADOW_ROOTS: &str = "{ const attach = Element.prototype.attachShadow;
+    Element.prototype.attachShadow = function (options) { return attach.call(this, { ...options, mode: 'open' }); }; }";
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -149,10 +161,24 @@ impl Session {
         document: &Reply,
     ) -> Result<Rendered, Failure> {
         let mut paused = tab.event_listener::<EventRequestPaused>().await?;
+        let mut dialogs = tab.event_listener::<EventJavascriptDialogOpening>().await?;
+        let mut loads = tab.event_listener::<EventLoadEventFired>().await?;
+        tab.evaluate_on_new_document(OPEN_SHADOW_ROOTS).await?;
+        let dismisser = tab.clone();
+        // A task of its own, since an open dialog holds up every other call on the tab.
+        let _dismissing = AbortOnDropHandle::new(tokio::spawn(async move {
+            while dialogs.next().await.is_some() {
+                dismisser.execute(HandleJavaScriptDialogParams::new(false)).await.ok();
+            }
+        }));
         let main_frame = tab.mainframe().await?;
-        let mut navigation = std::pin::pin!(tab.goto(target.url().as_str()));
+        let mut navigation = std::pin::pin!(futures::FutureExt::fuse(tab.goto(target.url().as_str())));
         let mut answering = FuturesUnordered::new();
-        let (mut served, mut loaded, mut requests, mut checks, mut html) = (false, false, 0, 0, String::new());
+        let mut served = false;
+        let mut loaded = false;
+        let mut requests = 0;
+        let mut checks = 0;
+        let mut html = String::new();
         loop {
             tokio::select! {
                 Some(request) = paused.next() => {
@@ -165,14 +191,25 @@ impl Session {
                     requests += u32::from(wanted);
                     let wanted = wanted && requests <= MAX_REQUESTS;
                     answering.push(async move {
-                        let reply = if is_page { Some(document.clone()) } else if wanted { self.fetch(site, &request).await } else { None };
+                        let reply = match request.resource_type {
+                            _ if is_page => Some(with_cookies(document, site.fetcher.cookies(target))),
+                            _ if wanted => self.fetch(site, &request).await,
+                            ResourceType::Stylesheet => Some(empty_stylesheet()),
+                            _ => None,
+                        };
                         answer(tab, &request, reply).await;
                     });
                 }
                 Some(()) = answering.next() => {}
-                result = &mut navigation, if !loaded => loaded = result.map(|_| true)?,
+                Some(_) = loads.next() => loaded |= served,
+                // The library gives up waiting after 30 s, which a page's paced requests may well take.
+                result = &mut navigation => match result {
+                    Ok(_) => loaded = true,
+                    Err(CdpError::Timeout) => {}
+                    Err(error) => return Err(error.into()),
+                },
                 () = sleep(QUIET), if loaded && answering.is_empty() => {
-                    let before = std::mem::replace(&mut html, tab.content().await?);
+                    let before = std::mem::replace(&mut html, tab.evaluate_expression(FLATTEN).await?.into_value()?);
                     checks += 1;
                     if html == before || checks == MAX_QUIET_CHECKS {
                         return Ok(Rendered::Html(html));
@@ -203,6 +240,7 @@ impl Session {
             method: asked.method.parse().ok()?,
             headers: headers.collect(),
             body: pieces.flatten().collect(),
+            ..Request::default()
         };
         let reply = site.fetcher.send(&Target::parse(&asked.url).ok()?, request).await.ok()?;
         let cached: usize = scripts().values().map(|script| script.body.len()).sum();
@@ -213,6 +251,22 @@ impl Session {
     }
 }
 
+/// Scripts read tokens from cookies, which an earlier page of the job may have been given.
+fn with_cookies(document: &Reply, cookies: Vec<String>) -> Reply {
+    let mut document = document.clone();
+    for cookie in cookies.iter().filter_map(|cookie| HeaderValue::try_from(format!("{cookie}; Path=/")).ok()) {
+        document.headers.append(SET_COOKIE, cookie);
+    }
+    document
+}
+
+/// Styles add no text, but some loaders go no further if one fails.
+fn empty_stylesheet() -> Reply {
+    let headers = [(CONTENT_TYPE, "text/css"), (ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
+    let headers = headers.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
+    Reply { status: StatusCode::OK, headers, body: Default::default() }
+}
+
 /// Failures are ignored: a page may withdraw a request while it is being fetched.
 async fn answer(tab: &Page, request: &EventRequestPaused, reply: Option<Reply>) {
     let id = request.request_id.clone();
@@ -221,7 +275,7 @@ async fn answer(tab: &Page, request: &EventRequestPaused, reply: Option<Reply>) 
         return;
     };
     let headers = reply.headers.iter().filter_map(|(name, value)| {
-        let is_spent = [CONTENT_ENCODING, CONTENT_LENGTH, TRANSFER_ENCODING, SET_COOKIE].contains(name);
+        let is_spent = [CONTENT_ENCODING, CONTENT_LENGTH, TRANSFER_ENCODING].contains(name);
         Some(HeaderEntry::new(name.as_str(), value.to_str().ok()?)).filter(|_| !is_spent)
     });
     let mut fulfil = FulfillRequestParams::new(id, reply.status.as_u16());

@@ -20,12 +20,34 @@ fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
+/// A filter as a glob on paths. People also write whole addresses, and leave out the first slash.
+fn glob(pattern: &str, hosts: &[String]) -> Glob {
+    let pattern = decoded(pattern.trim());
+    let address = pattern.strip_prefix("https://").or(pattern.strip_prefix("http://"));
+    let (first, rest) = address.unwrap_or(&pattern).split_once('/').unwrap_or((address.unwrap_or(&pattern), ""));
+    if address.is_some() || hosts.iter().any(|host| host.eq_ignore_ascii_case(first)) {
+        Glob::new(&format!("/{rest}"))
+    } else if pattern.is_empty() || pattern.starts_with(['/', '*']) {
+        Glob::new(&pattern)
+    } else if pattern.starts_with('?') {
+        Glob::new(&format!("*{pattern}"))
+    } else {
+        Glob::new(&format!("*/{pattern}"))
+    }
+}
+
 impl Scope {
     /// With no `hosts`, those of the seeds are allowed.
     pub fn new(seeds: &[Target], hosts: &[String], include: &[String], exclude: &[String]) -> Self {
-        let hosts = if hosts.is_empty() { seeds.iter().map(Target::host).collect() } else { hosts.to_vec() };
-        let globs = |patterns: &[String]| patterns.iter().map(|pattern| Glob::new(&decoded(pattern))).collect();
-        Self { hosts, include: globs(include), exclude: globs(exclude) }
+        let hosts: Vec<String> =
+            if hosts.is_empty() { seeds.iter().map(Target::host).collect() } else { hosts.to_vec() };
+        let globs = |patterns: &[String]| patterns.iter().map(|pattern| glob(pattern, &hosts)).collect();
+        Self { include: globs(include), exclude: globs(exclude), hosts }
+    }
+
+    /// The hosts that may be requested.
+    pub fn hosts(&self) -> &[String] {
+        &self.hosts
     }
 
     pub(crate) fn has_host(&self, target: &Target) -> bool {
@@ -94,6 +116,17 @@ mod tests {
         let scope = scope(&["a.test"], &[], &["*.pdf", "/fees"]);
         for path in ["/x.pdf;jsessionid=1", "/fees?utm_source=a", "/seal.png;jsessionid=1"] {
             assert!(!allows(&scope, &format!("http://a.test{path}")), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_filter_may_be_a_whole_address_or_lack_its_first_slash() {
+        let scope = scope(&["a.test"], &[], &["https://www.a.test/fees/", "a.test/news/*", "hours", "old/2019*"]);
+        for path in ["/fees", "/news/1", "/hours", "/clerk/hours/", "/old/2019-fees"] {
+            assert!(!allows(&scope, &format!("http://a.test{path}")), "{path}");
+        }
+        for path in ["/", "/fees/waiver", "/after-hours"] {
+            assert!(allows(&scope, &format!("http://a.test{path}")), "{path}");
         }
     }
 

@@ -50,6 +50,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Says why the hosts and paths leave out a recorded URL.
+    pub fn covers(&self, url: &str) -> Result<(), crate::Skip> {
+        let target = self.scope.respell(url).map_or_else(|| crate::Target::parse(url), Ok)?;
+        let identity = target.identity();
+        self.scope.check(&target, self.seeds.iter().any(|seed| seed.identity() == identity))
+    }
+
     /// A site of errors and redirects must not keep a crawl busy for ever.
     pub fn max_requests(&self) -> u64 {
         20 * u64::from(self.max_pages) + 200

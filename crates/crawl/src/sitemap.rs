@@ -7,7 +7,7 @@ use std::time::Duration;
 use flate2::read::MultiGzDecoder;
 use futures::stream::{FuturesOrdered, StreamExt};
 use quick_xml::escape::unescape;
-use quick_xml::events::Event;
+use quick_xml::events::{BytesStart, Event};
 use tokio::time::{Instant, timeout_at};
 
 use crate::visit::Site;
@@ -30,7 +30,7 @@ pub struct Sitemap {
 }
 
 impl Sitemap {
-    /// Reads XML or a plain list of URLs, gzipped or not. Of a broken file, what comes before the break is kept.
+    /// Reads a sitemap, an RSS or Atom feed, or a plain list of URLs, gzipped or not. Of a broken file, what comes before the break is kept.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut inflated = Vec::new();
         MultiGzDecoder::new(bytes).take(MAX_BODY as u64).read_to_end(&mut inflated).ok();
@@ -43,13 +43,20 @@ impl Sitemap {
 
         let mut reader = quick_xml::Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
-        let (mut sitemap, mut in_index) = (Self::default(), false);
+        let mut sitemap = Self::default();
+        let mut in_index = false;
+        let mut in_item = false;
         while sitemap.pages.len() + sitemap.children.len() < MAX_URLS {
             match reader.read_event() {
+                Ok(Event::Start(tag) | Event::Empty(tag)) if in_item && attribute(&tag, "href").is_some() => {
+                    let is_page = attribute(&tag, "rel").is_none_or(|rel| rel == "alternate");
+                    sitemap.pages.extend(attribute(&tag, "href").filter(|_| is_page && tag.name().as_ref() == "link"));
+                }
                 Ok(Event::Start(tag)) => match tag.local_name().as_ref() {
                     "sitemap" => in_index = true,
                     "url" => in_index = false,
-                    "loc" if tag.name().as_ref() != "image:loc" => {
+                    "item" | "entry" => in_item = true,
+                    name if (name == "loc" && tag.name().as_ref() != "image:loc") || (name == "link" && in_item) => {
                         let Ok(span) = reader.read_to_end(tag.name()) else { break };
                         let list = if in_index { &mut sitemap.children } else { &mut sitemap.pages };
                         list.extend(text.get(span.start as usize..span.end as usize).map(location));
@@ -62,6 +69,10 @@ impl Sitemap {
         }
         sitemap
     }
+}
+
+fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
+    Some(location(&tag.try_get_attribute(name).ok()??.value))
 }
 
 fn location(raw: &str) -> String {
@@ -81,11 +92,15 @@ pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Ta
         if settings.respect_robots_txt
             && let Ok(rules) = site.robots.rules(&site.fetcher, seed).await
         {
-            queue.extend(rules.sitemaps().iter().filter_map(|url| settings.scope.respell(url.as_str())));
+            // A site may keep its sitemaps on another host, if its robots.txt says so.
+            let urls = rules.sitemaps().iter().map(|url| url.as_str());
+            queue.extend(urls.filter_map(|url| settings.scope.respell(url).or_else(|| Target::parse(url).ok())));
         }
         queue.extend(seed.join("/sitemap.xml"));
     }
 
+    let named: HashSet<String> = queue.iter().map(Target::host).collect();
+    let may_read = |file: &Target| settings.scope.has_host(file) || named.contains(&file.host());
     let (max_files, deadline) =
         (settings.max_requests() as usize / 4, Instant::now() + BASE_TIME + TIME_A_PAGE * settings.max_pages);
     let (mut seen, mut pages, mut reading) = (HashSet::new(), Vec::new(), FuturesOrdered::new());
@@ -94,7 +109,7 @@ pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Ta
             && seen.len() < max_files
             && let Some(file) = queue.pop_front()
         {
-            if settings.scope.has_host(&file) && seen.insert(file.identity()) {
+            if may_read(&file) && seen.insert(file.identity()) {
                 reading.push_back(timeout_at(deadline, read(site, file)));
             }
         }
@@ -110,7 +125,9 @@ pub(crate) async fn discover<R: Reader>(site: &Site<R>, limit: usize) -> Vec<(Ta
 
 async fn read<R: Reader>(site: &Site<R>, file: Target) -> Result<(Target, Sitemap), Skip> {
     site.obey_robots(&file).await?;
-    let (file, reply) = site.fetcher.get(file, |next| site.settings.scope.has_host(next)).await?;
+    let host = file.host();
+    let (file, reply) =
+        site.fetcher.get(file, |next| site.settings.scope.has_host(next) || next.host() == host).await?;
     Ok((file, tokio::task::spawn_blocking(move || Sitemap::parse(&reply.body)).await.unwrap_or_default()))
 }
 
@@ -129,6 +146,16 @@ mod tests {
             Sitemap::parse(xml.as_bytes()).pages,
             ["http://a.test/?x=1&y=2", "http://a.test/b", "http://a.test/?c&d"]
         );
+    }
+
+    #[test]
+    fn feeds_list_their_items() {
+        let rss = "<rss><channel><link>http://a.test/</link><item><link>http://a.test/1</link></item></channel></rss>";
+        let atom = "<feed><link href='http://a.test/feed'/><entry><link rel='edit' href='http://a.test/edit'/>\
+            <link href='http://a.test/1'/></entry></feed>";
+        for feed in [rss, atom] {
+            assert_eq!(Sitemap::parse(feed.as_bytes()).pages, ["http://a.test/1"]);
+        }
     }
 
     #[test]

@@ -15,7 +15,7 @@ pub enum Skip {
     #[error("include_paths does not match it.")]
     NotIncluded,
     /// The caller's blocklist matches it.
-    #[error("The namespace's blocklist matches it.")]
+    #[error("It is blocked.")]
     Blocklisted,
     /// It is too many links from a seed.
     #[error("It lies deeper than max_depth.")]
@@ -32,7 +32,7 @@ pub enum Skip {
     /// A rule of robots.txt forbids it.
     #[error("robots.txt forbids it.")]
     Robots,
-    /// robots.txt answered with this server error.
+    /// robots.txt answered with this status: 429, or a server error.
     #[error("robots.txt answered HTTP {0}, so nothing on the host may be fetched.")]
     RobotsFailed(u16),
     /// Its address is not public.
@@ -41,20 +41,22 @@ pub enum Skip {
     /// No usable answer came.
     #[error("{0}")]
     Unreachable(String),
+    /// The site's chain of certificates lacks the one at this address, and that could not be had.
+    #[error(
+        "The site does not send its intermediate TLS certificate, which could not be fetched from {0} either. \
+         Have its webmaster install the full certificate chain."
+    )]
+    MissingIssuer(String),
     /// Its body is over the limit.
     #[error("It is larger than {} MiB.", crate::MAX_BODY >> 20)]
     TooLarge,
     /// It leads to this URL, which has an outcome of its own.
     #[error("It redirects to {0}.")]
     Duplicate(String),
+    /// It repeats this page.
+    #[error("It is a copy of {0}.")]
+    CopyOf(String),
     /// It leads to this URL, which was passed over.
     #[error("It redirects to {0}. {1}")]
     Redirected(String, Box<Skip>),
-}
-
-impl Skip {
-    /// Whether this is trouble that may pass, and so says nothing of the page.
-    pub(crate) fn is_outage(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::RobotsFailed(_) | Self::OutOfRequests | Self::BlockedAddress(_))
-    }
 }

@@ -1,7 +1,9 @@
 //! A URL in its three forms: as it is requested, as it is cited, and as it is recorded and compared.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use encoding_rs::{Encoding, UTF_8};
 use url::{Host, ParseError, Position, Url};
 
 use crate::Refusal;
@@ -40,7 +42,14 @@ impl Target {
 
     /// Resolves a link or `Location` found at this URL. A relative one inherits the spelling of the host.
     pub fn join(&self, reference: &str) -> Result<Self, Refusal> {
-        let url = self.url.join(reference).map_err(|_| Refusal::NoHost)?;
+        self.join_in(reference, UTF_8)
+    }
+
+    /// Browsers send a link's query in the encoding of its page.
+    pub(crate) fn join_in(&self, reference: &str, encoding: &'static Encoding) -> Result<Self, Refusal> {
+        let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encoding.encode(query).0;
+        let parser = Url::options().base_url(Some(&self.url)).encoding_override(Some(encode));
+        let url = parser.parse(reference).map_err(|_| Refusal::NoHost)?;
         Self::new(url, spelled_host(reference).or(Some(&self.name)))
     }
 
@@ -79,6 +88,17 @@ impl Target {
     pub fn twin_host(&self) -> Option<String> {
         let host = self.host();
         self.url.domain().map(|_| host.strip_prefix("www.").map_or_else(|| format!("www.{host}"), str::to_owned))
+    }
+
+    /// The identity of the same path on the twin host.
+    pub(crate) fn twin(&self) -> Option<String> {
+        self.url.domain()?;
+        let identity = self.identity();
+        let (scheme, rest) = identity.split_once("://")?;
+        Some(
+            rest.strip_prefix("www.")
+                .map_or_else(|| format!("{scheme}://www.{rest}"), |bare| format!("{scheme}://{bare}")),
+        )
     }
 
     /// The URL to give a reader: the one requested, without session ids and tracking tags.

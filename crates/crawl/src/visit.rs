@@ -7,12 +7,13 @@ use reqwest::StatusCode;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::fetch::{Fetcher, MAX_HOPS, Reply, Request};
+use crate::copies::Copies;
+use crate::fetch::{self, Fetcher, MAX_HOPS, Reply, Request};
 use crate::frontier::Frontier;
 use crate::page::Reading;
 use crate::render::Session;
 use crate::robots::RobotsCache;
-use crate::{Content, Entry, Fetched, Memo, Reader, Render, Settings, Skip, State, Target};
+use crate::{Content, Entry, Fetched, Memo, Reader, Render, Settings, Skip, State, Target, language};
 
 /// What the site said of a page.
 #[derive(Debug)]
@@ -33,6 +34,7 @@ pub(crate) struct Site<R> {
     pub robots: RobotsCache,
     pub browser: Session,
     pub frontier: Mutex<Frontier>,
+    pub copies: Mutex<Copies>,
     /// The replies of visits that are not yet reported. Two that lead to one URL share its reply, so it is fetched
     /// once, and which of them takes the page depends on their order and not on timing.
     pub replies: Mutex<HashMap<Url, Weak<SharedReply>>>,
@@ -70,19 +72,55 @@ impl Trail {
         let moved = self.hops.iter().filter(|(from, for_good)| *for_good && !is_diverted(from));
         moved.map(|(from, _)| from.identity()).filter(|url| *url != self.at.identity()).collect()
     }
+
+    /// Lets the next visit to these URLs get an answer of its own.
+    pub fn forget_replies(&mut self) {
+        self.replies.clear();
+    }
+
+    fn language_cookies(&self) -> Vec<String> {
+        let origin = self.at.url().origin();
+        let replies = self.replies.iter().filter(|(url, _)| url.origin() == origin);
+        replies.filter_map(|(_, reply)| reply.get()?.as_ref().ok()).flat_map(Reply::language_cookies).collect()
+    }
 }
 
 pub(crate) struct Visit {
     pub entry: Entry,
     pub trail: Trail,
     pub result: Result<Answer, Skip>,
-    /// Whether the site's word on this visit can be trusted to stay.
-    pub state: State,
+}
+
+impl Visit {
+    /// The page, if it has text to index.
+    pub fn text(&self) -> Option<&Fetched> {
+        let Ok(Answer::Page(page)) = &self.result else { return None };
+        (matches!(page.content, Content::Text(_) | Content::Same) && !page.directives.noindex).then_some(page)
+    }
+
+    pub fn found_busy(&self) -> bool {
+        matches!(self.result, Ok(Answer::HttpError)) && self.trail.status.is_some_and(fetch::is_busy)
+    }
+
+    /// Where the URL that it ended at now stands.
+    pub fn state(&self) -> State {
+        let status = self.trail.status.map(|status| status.as_u16());
+        match &self.result {
+            _ if self.text().is_some() => State::Read,
+            Ok(Answer::HttpError) if matches!(status, Some(401 | 403 | 404 | 410)) => State::Missing,
+            Err(Skip::Robots) => State::Missing,
+            _ => State::Done,
+        }
+    }
 }
 
 impl<R: Reader> Site<R> {
     pub fn frontier(&self) -> MutexGuard<'_, Frontier> {
         self.frontier.lock().expect("nothing panics under this lock")
+    }
+
+    pub fn copies(&self) -> MutexGuard<'_, Copies> {
+        self.copies.lock().expect("nothing panics under this lock")
     }
 
     pub fn admit(&self, target: &Target, is_seed: bool) -> Result<(), Skip> {
@@ -101,17 +139,7 @@ impl<R: Reader> Site<R> {
             Err(Halt::Skipped(skip)) => Err(skip),
             Err(Halt::Failed(error)) => return Err(error),
         };
-        let state = match &result {
-            Ok(Answer::Page(page)) if matches!(page.content, Content::Text(_) | Content::Same) => State::Settled,
-            Ok(Answer::HttpError) if matches!(trail.status, Some(StatusCode::NOT_FOUND | StatusCode::GONE)) => {
-                State::Missing
-            }
-            Err(Skip::Robots) => State::Missing,
-            Err(Skip::Duplicate(url)) => self.frontier().state(url).unwrap_or(State::Troubled),
-            Err(skip) if !skip.is_outage() => State::Settled,
-            _ => State::Troubled,
-        };
-        Ok(Visit { entry, trail, result, state })
+        Ok(Visit { entry, trail, result })
     }
 
     async fn follow(&self, entry: &Entry, trail: &mut Trail) -> Result<Answer, Halt<R>> {
@@ -121,12 +149,18 @@ impl<R: Reader> Site<R> {
             if self.frontier().is_done(&trail.at) {
                 return Err(Skip::Duplicate(url).into());
             }
+            if let Some(twin) = self.copies().mirrored(&trail.at) {
+                return Err(Skip::CopyOf(twin).into());
+            }
             self.obey_robots(&trail.at).await?;
             let memo = match self.settings.render {
                 Render::Always => None,
                 Render::Auto | Render::Never => self.reader.memo(&url).await.map_err(Halt::Failed)?,
             };
-            let reply = self.fetch(trail, memo.as_ref()).await?;
+            let memo = memo.filter(Memo::is_current);
+            let is_anonymous = trail.hops.is_empty() && entry.depth > 0 && language::is_link(entry);
+            let headers = memo.as_ref().map(Memo::conditions).unwrap_or_default();
+            let reply = self.fetch(trail, Request { headers, is_anonymous, ..Request::default() }).await?;
             trail.status = Some(reply.status);
             if reply.status.as_u16() >= 400 {
                 return Ok(Answer::HttpError);
@@ -147,19 +181,21 @@ impl<R: Reader> Site<R> {
         Err(Skip::Unreachable(format!("It redirects more than {MAX_HOPS} times, or in a loop.")).into())
     }
 
-    async fn fetch(&self, trail: &mut Trail, memo: Option<&Memo>) -> Result<Reply, Skip> {
+    async fn fetch(&self, trail: &mut Trail, mut request: Request) -> Result<Reply, Skip> {
         let url = trail.at.url();
+        // A visit that comes back to a URL has been given a cookie, and expects another answer.
+        let is_return = trail.replies.iter().any(|(earlier, _)| earlier == url);
+        if is_return {
+            request.cookies = trail.language_cookies();
+        }
         let shared = {
             let mut replies = self.replies.lock().expect("nothing panics under this lock");
             replies.retain(|_, reply| reply.strong_count() > 0);
-            // A visit that comes back to a URL has been given a cookie, and expects another answer.
-            let is_return = trail.replies.iter().any(|(earlier, _)| earlier == url);
             let shared = replies.get(url).and_then(Weak::upgrade).filter(|_| !is_return).unwrap_or_default();
             replies.insert(url.clone(), Arc::downgrade(&shared));
             shared
         };
         trail.replies.push((url.clone(), shared.clone()));
-        let request = Request { headers: memo.map(Memo::conditions).unwrap_or_default(), ..Request::default() };
         shared.get_or_init(|| self.fetcher.send(&trail.at, request)).await.clone()
     }
 }

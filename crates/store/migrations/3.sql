@@ -30,3 +30,36 @@ CREATE TABLE replaced_files (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX replaced_files_by_age ON replaced_files (account, created_at, id);
+
+-- Refresh: whose a page is, when it was last seen well, and the link that last led to a file.
+ALTER TABLE origins ADD COLUMN source_id {key};
+ALTER TABLE origins ADD COLUMN confirmed_at BIGINT;
+ALTER TABLE origins ADD COLUMN failing_since BIGINT;
+ALTER TABLE origins ADD COLUMN linked_as TEXT;
+CREATE INDEX origins_by_source ON origins (source_id);
+
+-- What a run saw of each URL, and what that did to the document which the URL had before.
+ALTER TABLE pages ADD COLUMN earlier_id {key};
+ALTER TABLE pages ADD COLUMN sight TEXT;
+ALTER TABLE pages ADD COLUMN leads_to TEXT;
+ALTER TABLE pages ADD COLUMN change TEXT;
+
+ALTER TABLE jobs ADD COLUMN cancelled_at BIGINT;
+ALTER TABLE sources ADD COLUMN paused_at BIGINT;
+
+-- Where each page linked when it was last read. URLs are kept as digests of eight bytes.
+CREATE TABLE page_links (
+    namespace_id {key} NOT NULL,
+    page BIGINT NOT NULL,
+    links {bytes} NOT NULL,
+    PRIMARY KEY (namespace_id, page)
+);
+
+-- Digests of what an entry of a blocklist deleted, to know it at another address.
+CREATE TABLE block_traces (
+    block_id {key} NOT NULL REFERENCES blocklist ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    digest {bytes} NOT NULL,
+    PRIMARY KEY (block_id, kind, digest)
+);
+CREATE INDEX block_traces_by_digest ON block_traces (digest);

@@ -16,7 +16,7 @@ use sqlx::{Column, Row};
 use crate::copies::WITH_COPIES;
 use crate::database::Conn;
 use crate::sql::{Param, Value, sql};
-use crate::{DocumentId, Error, FORMAT_VERSION, NamespaceId, Result, Store, namespaces};
+use crate::{DocumentId, Error, FORMAT_VERSION, NamespaceId, Result, Store, migrate, namespaces};
 
 /// Each comes after those that it refers to. Sessions, and what only a running index needs, are left out.
 const TABLES: &[&str] = &[
@@ -26,6 +26,8 @@ const TABLES: &[&str] = &[
     "audit",
     "namespaces",
     "blocklist",
+    "block_traces",
+    "page_links",
     "sources",
     "jobs",
     "job_errors",
@@ -154,6 +156,7 @@ impl Store {
         }
         tx.execute(sql!("DELETE FROM accounts")).await?;
         let (mut copied, mut whole) = (HashSet::new(), false);
+        let mut format = FORMAT_VERSION;
         for entry in archive.entries().map_err(bad)? {
             let mut entry = entry
                 .map_err(|_| Error::BadBackup("it is cut short, or was not written by `citewell backup`".into()))?;
@@ -162,7 +165,7 @@ impl Store {
             match name.split('/').collect::<Vec<_>>()[..] {
                 ["format"] => match String::from_utf8_lossy(&content).parse().unwrap_or(i64::MAX) {
                     // Later formats have only added tables, and columns that have a default or may be null.
-                    1..=FORMAT_VERSION => {}
+                    known @ 1..=FORMAT_VERSION => format = known,
                     other => return Err(Error::NewerFormat(other)),
                 },
                 ["copies", id] => {
@@ -178,6 +181,7 @@ impl Store {
         if !whole {
             return Err(Error::BadBackup("it is cut short".into()));
         }
+        migrate::derive(&mut tx, format).await?;
         // An index left from the installation's later life has the same chunk numbers for other text.
         for id in tx.column::<NamespaceId>(sql!("SELECT id FROM namespaces")).await? {
             namespaces::retire_index(&mut tx, &id).await?;

@@ -35,16 +35,16 @@ use std::path::PathBuf;
 
 pub use access::Access;
 pub use audit::AuditEntry;
-pub use blocklist::{Block, Blocklist};
+pub use blocklist::{Block, BlockPreview, Blocklist, Pattern};
 pub use bots::{Bot, QuestionCount, Unanswered};
 pub use copies::{Copies, CopyWriter};
 pub use counters::Counter;
-pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage, ReplacedFile, Summary};
+pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage, ReplacedFile, Standing, Summary};
 pub use error::{Error, Result};
 pub use feed::{Feed, FeedChunk};
 pub use jobs::{
-    Arrival, Earlier, Gone, Job, JobError, KnownPage, Lease, NewDocument, NewJob, Origin, PageRow, Progress, Submitted,
-    Uploaded, Waiting,
+    Arrival, Earlier, Job, JobError, KnownPage, Lease, NewDocument, NewJob, Origin, PageFilter, PageRow, Progress,
+    Submitted, Uploaded, Waiting,
 };
 pub use keys::{Key, NewKey};
 pub use listing::{Listing, Paging};

@@ -7,6 +7,8 @@ use crate::{Error, Result};
 /// Step `n` takes format `n` to format `n + 1`. A released step never changes.
 const MIGRATIONS: &[&str] =
     &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql"), include_str!("../migrations/3.sql")];
+/// For each format that has them, statements that fill its new columns from the rows that are already there.
+const DERIVATIONS: &[(i64, &str)] = &[(3, include_str!("../migrations/3-derive.sql"))];
 
 /// The format that this release writes.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;
@@ -21,6 +23,7 @@ pub(crate) async fn run(db: &Database) -> Result<String> {
         let step = step.replace("{key}", db.choose("TEXT", "TEXT COLLATE \"C\""));
         tx.script(&step.replace("{bytes}", db.choose("BLOB", "BYTEA"))).await?;
     }
+    derive(&mut tx, found).await?;
     if !steps.is_empty() {
         set(&mut tx, "format", &FORMAT_VERSION.to_string()).await?;
     }
@@ -34,6 +37,14 @@ pub(crate) async fn run(db: &Database) -> Result<String> {
     };
     tx.commit().await?;
     Ok(installation)
+}
+
+/// Completes rows that were written in an older `format`, in this database or in a backup.
+pub(crate) async fn derive(tx: &mut Conn, format: i64) -> Result<()> {
+    for (_, statements) in DERIVATIONS.iter().filter(|(since, _)| format < *since) {
+        tx.script(statements).await?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn setting(conn: &mut Conn, name: &str) -> Result<Option<String>> {

@@ -64,6 +64,13 @@ pub(crate) async fn lock_named(tx: &mut Conn, account: &str, name: &str) -> Resu
     tx.one(sql!(upsert, NamespaceId::generate(), account, name, IndexId::generate(), tx.now)).await
 }
 
+/// Counts `count` more chunks in, and returns the number of the first.
+pub(crate) async fn allot_chunks(tx: &mut Conn, id: &NamespaceId, count: i64) -> Result<i64> {
+    let allot = "UPDATE namespaces SET version = version + 1, next_chunk = next_chunk + $2,
+                 chunk_count = chunk_count + $2 WHERE id = $1 RETURNING next_chunk - $2";
+    tx.scalar(sql!(allot, id, count)).await
+}
+
 /// Makes every node drop its index of the namespace and build another.
 pub(crate) async fn retire_index(tx: &mut Conn, id: &NamespaceId) -> Result<()> {
     tx.execute(sql!("UPDATE namespaces SET index_id = $2 WHERE id = $1", id, IndexId::generate())).await.map(drop)
@@ -100,7 +107,7 @@ impl Store {
     }
 
     /// Cancels a namespace's jobs and deletes its documents, and returns how many those were.
-    /// Its blocklist and its sources stay.
+    /// Its blocklist stays. Its sources are paused, or their next runs would fill it again.
     pub async fn delete_namespace(&self, access: &Access, name: &str) -> Result<Option<usize>> {
         let Some(Namespace { id, .. }) = self.namespace(access, name).await? else { return Ok(None) };
         let mut tx = self.db.write().await?;
@@ -112,7 +119,9 @@ impl Store {
         }
         let deleted = remove::everything(&mut tx, &id).await?;
         let replaced = replaced::forget(&mut tx, sql!(" FROM replaced_files WHERE namespace_id = $1", id)).await?;
-        if deleted.is_empty() && replaced.is_empty() && running.is_empty() {
+        let pause = "UPDATE sources SET paused_at = $3 WHERE account = $1 AND namespace = $2 AND paused_at IS NULL";
+        let paused = tx.execute(sql!(pause, access.account, name, tx.now)).await?;
+        if deleted.is_empty() && replaced.is_empty() && running.is_empty() && paused == 0 {
             return Ok(None);
         }
         retire_index(&mut tx, &id).await?;

@@ -195,6 +195,42 @@ words! {
         NotReached = "not_reached",
     }
 
+    /// What a crawl saw of a URL, as far as a refresh must know.
+    Sight {
+        /// Text of its own.
+        Text = "text",
+        /// A page without text.
+        Empty = "empty",
+        /// 401, 403, 404 or 410, or a not-found or login page.
+        TakenDown = "taken_down",
+        /// A rule of robots.txt against it.
+        Robots = "robots",
+        /// A page marked `noindex`.
+        NoIndex = "noindex",
+        /// Nothing, since the crawl's hosts, paths or blocklist leave it out.
+        LeftOut = "left_out",
+        /// A redirect.
+        Redirect = "redirect",
+        /// The text of another page.
+        Copy = "copy",
+        /// Any other trouble.
+        Failed = "failed",
+    }
+
+    /// What a crawl did to the document of a URL.
+    Change {
+        /// It had none, and has one now.
+        Added = "added",
+        /// It was replaced by one with other text.
+        Changed = "changed",
+        /// It was removed.
+        Removed = "removed",
+        /// It seems to be gone, but stays until a later run or a person agrees.
+        Held = "held",
+        /// The site did not confirm it, and its old text is still in use.
+        Failing = "failing",
+    }
+
     /// Why a person should look at a source.
     Attention {
         /// Its last run failed.
@@ -203,6 +239,14 @@ words! {
         NothingFound = "nothing_found",
         /// Its last run would have removed most of the site.
         RemovalsHeld = "removals_held",
+        /// Its site did not answer, or only with errors or a notice.
+        SiteDown = "site_down",
+        /// Most of its pages failed.
+        PagesFailing = "pages_failing",
+        /// Its last run reached its limit before the end of the site.
+        PageLimit = "page_limit",
+        /// Somebody stopped its last run.
+        Stopped = "stopped",
     }
 
     /// What a webhook can be told of.
@@ -283,6 +327,8 @@ impl Serialize for Timestamp {
 }
 
 impl Param for Timestamp {
+    const NULL: Value = i64::NULL;
+
     fn value(&self) -> Value {
         self.0.value()
     }

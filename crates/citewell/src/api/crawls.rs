@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use citewell_store::{Job, JobId, JobKind, JobStatus, NewJob, Outcome, PageRow, Timestamp};
+use citewell_store::{
+    Attention, Change, Job, JobId, JobKind, JobStatus, NewJob, Outcome, PageFilter, PageRow, Timestamp,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -17,7 +19,7 @@ use super::{ApiError, Reply, Routes, Shared};
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::words_schema;
-use crate::ingest::CrawlRequest;
+use crate::ingest::{CrawlRequest, Size};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -26,6 +28,8 @@ pub fn routes() -> Routes {
         .routes(routes!(cancel_crawl))
         .routes(routes!(list_crawl_pages))
         .routes(routes!(summarize_crawl))
+        .routes(routes!(confirm_removals))
+        .routes(routes!(dismiss_removals))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -90,8 +94,11 @@ struct Crawl {
     source_id: Option<String>,
     /// Pages that a refresh removed.
     pages_removed: i64,
-    /// Pages that a refresh found gone but kept, because they were over half of the site.
+    /// Pages that a refresh found gone but kept, until a later one or a person agrees.
     removals_held: i64,
+    /// Why the run needs a look, in the words of a source's `needs_attention`.
+    #[schema(value_type = Option<String>)]
+    needs_attention: Option<Attention>,
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
     #[schema(value_type = Option<String>, format = DateTime)]
@@ -105,6 +112,7 @@ async fn describe(app: &App, job: Job) -> Result<Crawl> {
         source_id: job.source_id.map(|id| id.to_string()),
         pages_removed: job.removed,
         removals_held: job.held,
+        needs_attention: job.attention,
         created_at: job.created_at,
         finished_at: job.finished_at,
     })
@@ -124,7 +132,7 @@ async fn start_crawl(
     headers: HeaderMap,
     Posted(caller, fields): Posted<Caller<Ingest>>,
 ) -> Reply<CrawlReceipt> {
-    let request = CrawlRequest::read(&fields, CrawlRequest::MAX_PAGES)?;
+    let request = CrawlRequest::read(&fields, Size::SAMPLE)?;
     caller.require_namespace(&request.namespace)?;
     request.vet(&app).await?;
     let job = NewJob { idempotency_key: idempotency_key(&headers)?, ..request.job()? };
@@ -173,13 +181,33 @@ struct CrawlPage {
     detail: Option<String>,
     http_status: Option<i64>,
     document_id: Option<String>,
+    /// What became of its document: `added`, `changed`, `removed`, `held`, or `failing` but still in use.
+    #[schema(value_type = Option<String>)]
+    change: Option<Change>,
+}
+
+impl CrawlPage {
+    fn new(job: &JobId, row: PageRow) -> Self {
+        Self {
+            id: format!("{job}:{}", row.position),
+            detail: row.explanation(),
+            url: row.url,
+            depth: row.depth,
+            found_on: row.found_on,
+            outcome: row.outcome,
+            http_status: row.http_status,
+            document_id: row.document_id.map(|id| id.to_string()),
+            change: row.change,
+        }
+    }
 }
 
 /// List every URL that a crawl met
 ///
 /// In the order in which it met them, each with what came of it.
 #[utoipa::path(get, path = "/v1/ingest/crawl/{id}/pages", tag = "Crawls",
-    params(("id" = String, Path), PageParams, ("outcome" = Option<String>, Query, description = "Only URLs with this outcome.")),
+    params(("id" = String, Path), PageParams, ("outcome" = Option<String>, Query, description = "Only URLs with this outcome."),
+        ("change" = Option<String>, Query, description = "Only URLs with this change.")),
     responses((status = OK, body = List<CrawlPage>)))]
 async fn list_crawl_pages(
     State(app): Shared,
@@ -187,23 +215,10 @@ async fn list_crawl_pages(
     Id(id): Id<JobId>,
     params: Params,
 ) -> Reply<List<CrawlPage>> {
-    let (paging, outcome) = (paging(&params)?, params.word("outcome")?);
-    let page = app.store.pages(&find(&app, &caller, &id).await?.id, outcome, &paging).await?;
-    let rows = page.items.into_iter().map(
-        |PageRow { position, url, depth, found_on, outcome, detail, http_status, document_id, .. }| {
-            let document_id = document_id.map(|id| id.to_string());
-            CrawlPage {
-                id: format!("{id}:{position}"),
-                url,
-                depth,
-                found_on,
-                outcome,
-                detail,
-                http_status,
-                document_id,
-            }
-        },
-    );
+    let paging = paging(&params)?;
+    let filter = PageFilter { outcome: params.word("outcome")?, change: params.word("change")? };
+    let page = app.store.pages(&find(&app, &caller, &id).await?.id, filter, &paging).await?;
+    let rows = page.items.into_iter().map(|row| CrawlPage::new(&id, row));
     Ok(List::new(rows.collect(), page.has_more, |row| &row.id))
 }
 
@@ -214,11 +229,39 @@ struct CrawlSummary {
     /// How many URLs have each outcome.
     #[schema(value_type = BTreeMap<String, i64>)]
     outcomes: BTreeMap<Outcome, i64>,
+    /// How many URLs have each change.
+    #[schema(value_type = BTreeMap<String, i64>)]
+    changes: BTreeMap<Change, i64>,
+}
+
+async fn summarize(app: &App, job: Job) -> Reply<CrawlSummary> {
+    let outcomes = app.store.outcome_counts(&job.id).await?.into_iter().collect();
+    let changes = app.store.change_counts(&job.id).await?.into_iter().collect();
+    Ok(Json(CrawlSummary { crawl: describe(app, job).await?, outcomes, changes }))
 }
 
 /// Summarise a crawl
 #[utoipa::path(get, path = "/v1/ingest/crawl/{id}/summary", tag = "Crawls", params(("id" = String, Path)), responses((status = OK, body = CrawlSummary)))]
 async fn summarize_crawl(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<JobId>) -> Reply<CrawlSummary> {
-    let crawl = describe(&app, find(&app, &caller, &id).await?).await?;
-    Ok(Json(CrawlSummary { crawl, outcomes: app.store.outcome_counts(&id).await?.into_iter().collect() }))
+    summarize(&app, find(&app, &caller, &id).await?).await
+}
+
+fn none_held() -> ApiError {
+    ApiError::conflict("This crawl holds no removals. A later one may have taken them over.")
+}
+
+/// Remove the pages whose removal a refresh held
+#[utoipa::path(post, path = "/v1/ingest/crawl/{id}/removals/confirm", tag = "Crawls", params(("id" = String, Path)), responses((status = OK, body = CrawlSummary)))]
+async fn confirm_removals(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<JobId>) -> Reply<CrawlSummary> {
+    let job = app.store.confirm_removals(&caller.access, &find(&app, &caller, &id).await?).await?;
+    summarize(&app, job.ok_or_else(none_held)?).await
+}
+
+/// Keep the pages whose removal a refresh held
+///
+/// A later refresh that finds them gone holds them for a day anew.
+#[utoipa::path(post, path = "/v1/ingest/crawl/{id}/removals/dismiss", tag = "Crawls", params(("id" = String, Path)), responses((status = OK, body = CrawlSummary)))]
+async fn dismiss_removals(State(app): Shared, caller: Caller<Ingest>, Id(id): Id<JobId>) -> Reply<CrawlSummary> {
+    let job = app.store.dismiss_removals(&caller.access, &find(&app, &caller, &id).await?).await?;
+    summarize(&app, job.ok_or_else(none_held)?).await
 }

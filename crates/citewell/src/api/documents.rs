@@ -1,13 +1,15 @@
 //! `/v1/documents`
 
+use std::collections::HashMap;
+
 use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use citewell_store::{
-    Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Summary,
-    Timestamp,
+    Access, Document, DocumentFilter, DocumentId, DocumentStatus, Error as StoreError, Passage, SourceType, Standing,
+    Summary, Timestamp,
 };
 use futures::stream::BoxStream;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -64,15 +66,44 @@ struct DocumentDetails {
     path: String,
     /// Whether it is a PDF with live text under a redaction. That text is not indexed, but the file gives it away.
     failed_redaction: bool,
+    /// The source that keeps a page up to date.
+    source_id: Option<String>,
+    /// When a page's site last served this text.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    confirmed_at: Option<Timestamp>,
+    /// Since when its site has failed to.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    failing_since: Option<Timestamp>,
+    /// Since when its removal has been held.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    held_since: Option<Timestamp>,
 }
 
-impl DocumentObject {
-    fn new(document: Summary, with_details: bool) -> Self {
-        let details = with_details.then(|| DocumentDetails {
+impl DocumentDetails {
+    fn new(document: &Summary, standing: Option<&Standing>) -> Self {
+        Self {
             title: document.title.clone(),
             path: document.path().into(),
             failed_redaction: document.has_failed_redaction(),
-        });
+            source_id: standing.and_then(|page| page.source_id.as_ref()).map(ToString::to_string),
+            confirmed_at: standing.and_then(|page| page.confirmed_at),
+            failing_since: standing.and_then(|page| page.failing_since),
+            held_since: standing.and_then(|page| page.held_since),
+        }
+    }
+}
+
+async fn describe(app: &App, documents: Vec<Summary>, with_details: bool) -> Result<Vec<DocumentObject>, ApiError> {
+    let standings = if with_details { app.store.standings(&documents).await? } else { HashMap::new() };
+    let objects = documents.into_iter().map(|document| {
+        let details = with_details.then(|| DocumentDetails::new(&document, standings.get(&document.id)));
+        DocumentObject::new(document, details)
+    });
+    Ok(objects.collect())
+}
+
+impl DocumentObject {
+    fn new(document: Summary, details: Option<DocumentDetails>) -> Self {
         Self {
             id: document.id.to_string(),
             object: "document",
@@ -137,8 +168,7 @@ async fn list_documents(State(app): Shared, caller: Caller<Ingest>, params: Para
         }
         Err(error) => Err(error.into()),
         Ok(page) => {
-            let documents = page.items.into_iter().map(|document| DocumentObject::new(document, with_details));
-            Ok(List::new(documents.collect(), page.has_more, |document| &document.id))
+            Ok(List::new(describe(&app, page.items, with_details).await?, page.has_more, |document| &document.id))
         }
     }
 }
@@ -154,7 +184,8 @@ async fn get_document(
     params: Params,
 ) -> Reply<DocumentObject> {
     let with_details = wants_details(&params)?;
-    Ok(Json(DocumentObject::new(find(&app, &caller.access, &id).await?.summary, with_details)))
+    let document = find(&app, &caller.access, &id).await?.summary;
+    Ok(Json(describe(&app, vec![document], with_details).await?.remove(0)))
 }
 
 /// Delete a document

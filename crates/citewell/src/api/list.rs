@@ -58,7 +58,7 @@ pub struct Deleted {
     /// Only for a document.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chunks_deleted: Option<i64>,
-    /// Only for a namespace.
+    /// Only for a namespace, or a source that took its documents along.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub documents_deleted: Option<usize>,
 }

@@ -1,5 +1,6 @@
 //! The HTTP API. A handler reads top to bottom: its extractors check the caller, then it reads, acts and answers.
 
+mod blocklist;
 mod bots;
 mod chat;
 mod crawls;
@@ -64,6 +65,7 @@ pub fn router(app: Arc<App>) -> Router {
         replaced::routes,
         documents::routes,
         namespaces::routes,
+        blocklist::routes,
         sources::routes,
         search::routes,
         bots::routes,

@@ -1,22 +1,18 @@
 //! `citewell crawl`
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-
-use anyhow::{Context, Result, bail};
-use citewell_crawl::{Render, Target};
-use citewell_store::{Job, NewJob, Outcome, Paging};
+use anyhow::{Result, bail};
+use citewell_crawl::Render;
+use citewell_store::{Attention, NewJob};
 use clap::builder::BoolishValueParser;
 use serde_json::{Value, json};
 
 use super::Exit;
+use super::crawl_summary::summary;
 use super::options::{Global, NamespaceOption, Network};
-use super::output::count;
 use super::runner::Runner;
 use crate::api;
-use crate::app::App;
 use crate::fields::{Fields, parse_word};
-use crate::ingest::CrawlRequest;
+use crate::ingest::{CrawlRequest, Size, own_hosts};
 use crate::models::ModelOptions;
 
 /// What to crawl. These are the API's fields.
@@ -31,7 +27,7 @@ pub struct Site {
     #[arg(long, env = "CITEWELL_ALLOWED_DOMAINS", value_name = "HOST", value_delimiter = ',')]
     allowed_domains: Vec<String>,
     /// How many pages to fetch, up to 100000
-    #[arg(long, env = "CITEWELL_MAX_PAGES", value_name = "N", default_value_t = 50)]
+    #[arg(long, env = "CITEWELL_MAX_PAGES", value_name = "N", default_value_t = Size::SITE.usual)]
     max_pages: u32,
     /// How many links to follow from a URL, up to 10
     #[arg(long, env = "CITEWELL_MAX_DEPTH", value_name = "N", default_value_t = 3)]
@@ -67,14 +63,7 @@ impl Site {
             .iter()
             .map(|url| if url.contains("://") { url.clone() } else { format!("https://{url}") })
             .collect();
-        let seeds = urls.iter().filter_map(|url| Target::parse(url).ok());
-        // Sites spell their own links in lower case, whatever was typed here.
-        let own_hosts = seeds.flat_map(|seed| {
-            [Some(seed.host()), Some(seed.host().to_lowercase()), seed.twin_host().map(|host| host.to_lowercase())]
-        });
-        let mut hosts =
-            if self.allowed_domains.is_empty() { own_hosts.flatten().collect() } else { self.allowed_domains.clone() };
-        hosts.dedup();
+        let hosts = if self.allowed_domains.is_empty() { own_hosts(&urls) } else { self.allowed_domains.clone() };
         json!(CrawlRequest {
             namespace: self.namespace.namespace.clone(),
             seed_urls: urls,
@@ -94,7 +83,7 @@ impl Site {
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  citewell crawl https://courts.example.gov --max-pages 500 --use-sitemaps
+  citewell crawl https://courts.example.gov --use-sitemaps
   citewell crawl http://intranet.example.gov --allow-address 10.0.0.0/8 --namespace staff")]
 pub struct Crawl {
     #[command(flatten)]
@@ -105,7 +94,7 @@ pub struct Crawl {
 
 impl Crawl {
     pub async fn run(self, global: &Global) -> Result<Exit> {
-        let request = CrawlRequest::read(&Fields::new(self.site.request())?, CrawlRequest::MAX_SITE_PAGES)?;
+        let request = CrawlRequest::read(&Fields::new(self.site.request())?, Size::SITE)?;
         let app = global.app(self.site.network.config()).await?;
         if let Err(fault) = request.vet(&app).await {
             let advice = if fault.message.contains("disallowed address") {
@@ -122,47 +111,11 @@ impl Crawl {
         let exit = runner.finish(job.status).await?;
         let summary = summary(&app, &job).await?;
         global.print(&api::job_status(&app, &job).await?, |_| summary)?;
-        Ok(if job.indexed_count == 0 && exit == Exit::Done { Exit::Failed } else { exit })
+        Ok(match exit {
+            Exit::Done if job.indexed_count == 0 => Exit::Failed,
+            // Whoever sets a limit expects it to be reached.
+            Exit::Done if job.attention.is_some_and(|why| why != Attention::PageLimit) => Exit::Partial,
+            exit => exit,
+        })
     }
-}
-
-/// What was indexed, and why the rest was not.
-async fn summary(app: &App, job: &Job) -> Result<String> {
-    let counts: BTreeMap<_, _> = app.store.outcome_counts(&job.id).await?.into_iter().collect();
-    let mut text = format!("Indexed {} in the namespace '{}'", count(job.indexed_count, "page"), job.namespace);
-    if let Some(unchanged) = counts.get(&Outcome::Unchanged) {
-        write!(text, " ({unchanged} unchanged)")?;
-    }
-    text.push('.');
-    if job.removed > 0 {
-        write!(text, "\nRemoved {} that the site no longer has.", count(job.removed, "page"))?;
-    }
-    if job.held > 0 {
-        write!(
-            text,
-            "\nKept {} that seem gone, since that is most of the site. A crawl a day from now will remove them.",
-            count(job.held, "page")
-        )?;
-    }
-    if job.failure.is_some() {
-        text.push_str("\nThe crawl was cut off. Run it again to get the rest.");
-    }
-    let mut skipped =
-        counts.into_iter().filter(|(outcome, _)| !matches!(outcome, Outcome::Indexed | Outcome::Unchanged)).peekable();
-    if skipped.peek().is_some() {
-        text.push_str("\n\nNot indexed:");
-        for (outcome, urls) in skipped {
-            let example = app
-                .store
-                .pages(&job.id, Some(outcome), &Paging::first(1))
-                .await?
-                .items
-                .pop()
-                .context("a counted URL is gone")?;
-            let (outcome, detail) = (outcome.to_string().replace('_', " "), example.detail.unwrap_or_default());
-            write!(text, "\n{urls:>7} {outcome}, such as {}\n        {detail}", example.url)?;
-        }
-        write!(text, "\n\nEvery URL: citewell jobs pages {}", job.id)?;
-    }
-    Ok(text)
 }

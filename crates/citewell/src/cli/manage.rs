@@ -1,4 +1,4 @@
-//! `citewell sources`, `documents`, `jobs` and `bots`. Each is a call of the API's own handlers, in this process.
+//! `citewell sources`, `documents`, `blocklist`, `jobs` and `bots`. Each is a call of the API's own handlers, in this process.
 
 use anyhow::{Result, bail};
 use axum::Router;
@@ -6,10 +6,12 @@ use axum::body::{Body, to_bytes};
 use axum::http::{Method, Request};
 use citewell_store::Access;
 use clap::Subcommand;
+use clap::builder::BoolishValueParser;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower::ServiceExt;
 
+use super::blocklist::Blocklist;
 use super::crawl::Site;
 use super::options::Global;
 use super::{Exit, output};
@@ -25,6 +27,9 @@ pub enum Manage {
     /// List, read and delete documents
     #[command(subcommand)]
     Documents(Documents),
+    /// Keep pages and files out of every answer
+    #[command(subcommand)]
+    Blocklist(Blocklist),
     /// List, inspect and cancel crawls and uploads
     #[command(subcommand)]
     Jobs(Jobs),
@@ -38,9 +43,7 @@ pub enum Sources {
     /// List the sources
     List,
     /// Save a crawl, which a server then runs at once and at each interval
-    #[command(
-        after_help = "Example:\n  citewell sources create https://courts.example.gov --max-pages 2000 --interval-minutes 720"
-    )]
+    #[command(after_help = "Example:\n  citewell sources create https://courts.example.gov --interval-minutes 720")]
     Create {
         /// The time from one run to the next
         #[arg(long, env = "CITEWELL_INTERVAL_MINUTES", value_name = "N", default_value_t = 1440)]
@@ -54,8 +57,13 @@ pub enum Sources {
     Update(Change),
     /// Queue a run for the server
     Run { id: String },
-    /// Delete a source; its documents stay
-    Delete { id: String },
+    /// Delete a source
+    Delete {
+        id: String,
+        /// Delete its documents too; otherwise they stay
+        #[arg(long, env = "CITEWELL_DELETE_DOCUMENTS", value_parser = BoolishValueParser::new())]
+        delete_documents: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -95,7 +103,14 @@ pub enum Jobs {
         /// Only URLs with this outcome, such as http_error
         #[arg(long, env = "CITEWELL_OUTCOME")]
         outcome: Option<String>,
+        /// Only URLs whose documents were added, changed, removed or held, or are failing
+        #[arg(long, env = "CITEWELL_CHANGE")]
+        change: Option<String>,
     },
+    /// Remove the pages whose removal a crawl held
+    Confirm { id: String },
+    /// Keep the pages whose removal a crawl held
+    Dismiss { id: String },
     /// Cancel a crawl
     Cancel { id: String },
 }
@@ -155,18 +170,18 @@ impl Change {
     }
 }
 
-fn encoded(text: &str) -> String {
+pub fn encoded(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
-struct Api<'a> {
+pub struct Api<'a> {
     router: Router,
     access: Access,
-    global: &'a Global,
+    pub global: &'a Global,
 }
 
 impl Api<'_> {
-    async fn call(&self, method: Method, path: &str, body: Value) -> Result<Value> {
+    pub async fn call(&self, method: Method, path: &str, body: Value) -> Result<Value> {
         let request = Request::builder().method(method).uri(format!("/v1/{path}")).extension(self.access.clone());
         let reply = self.router.clone().oneshot(request.body(Body::from(body.to_string()))?).await?;
         let is_success = reply.status().is_success();
@@ -190,16 +205,16 @@ impl Api<'_> {
         }
     }
 
-    async fn list(&self, path: &str, filters: &[(&str, &Option<String>)], columns: &str) -> Result<()> {
+    pub async fn list(&self, path: &str, filters: &[(&str, &Option<String>)], columns: &str) -> Result<()> {
         self.global.print(&self.all(path, filters).await?, |rows| output::table(rows, columns))
     }
 
-    async fn send(&self, method: Method, path: &str, body: Value) -> Result<()> {
+    pub async fn send(&self, method: Method, path: &str, body: Value) -> Result<()> {
         self.global.print(&self.call(method, path, body).await?, output::record)
     }
 
     /// A call without a body, on `{kind}/{id}{rest}`.
-    async fn on(&self, method: Method, kind: &str, id: &str, rest: &str) -> Result<()> {
+    pub async fn on(&self, method: Method, kind: &str, id: &str, rest: &str) -> Result<()> {
         self.send(method, &format!("{kind}/{}{rest}", encoded(id)), Value::Null).await
     }
 
@@ -212,7 +227,8 @@ impl Api<'_> {
     async fn sources(&self, command: Sources) -> Result<()> {
         match command {
             Sources::List => {
-                self.list("sources", &[], "id namespace seed_urls interval_minutes next_run_at needs_attention").await
+                self.list("sources", &[], "id namespace seed_urls interval_minutes paused next_run_at needs_attention")
+                    .await
             }
             Sources::Create { interval_minutes, site } => {
                 let mut request = site.request();
@@ -222,7 +238,9 @@ impl Api<'_> {
             Sources::Show { id } => self.on(Method::GET, "sources", &id, "").await,
             Sources::Update(change) => self.update("sources", &change).await,
             Sources::Run { id } => self.on(Method::POST, "sources", &id, "/run").await,
-            Sources::Delete { id } => self.on(Method::DELETE, "sources", &id, "").await,
+            Sources::Delete { id, delete_documents } => {
+                self.on(Method::DELETE, "sources", &id, &format!("?delete_documents={delete_documents}")).await
+            }
         }
     }
 
@@ -236,7 +254,7 @@ impl Api<'_> {
                 )
                 .await
             }
-            Documents::Show { id } => self.on(Method::GET, "documents", &id, "").await,
+            Documents::Show { id } => self.on(Method::GET, "documents", &id, "?details=true").await,
             Documents::Text { id } => {
                 self.global.print(&self.all(&format!("documents/{}/chunks", encoded(&id)), &[]).await?, |chunks| {
                     chunks.iter().filter_map(|chunk| chunk["text"].as_str()).collect::<Vec<_>>().join("\n\n")
@@ -276,14 +294,16 @@ impl Api<'_> {
                 Err(_) => self.on(Method::GET, "ingest/jobs", &id, "").await,
                 shown => shown,
             },
-            Jobs::Pages { id, outcome } => {
+            Jobs::Pages { id, outcome, change } => {
                 self.list(
                     &format!("ingest/crawl/{}/pages", encoded(&id)),
-                    &[("outcome", &outcome)],
-                    "outcome url detail",
+                    &[("outcome", &outcome), ("change", &change)],
+                    "outcome change url detail",
                 )
                 .await
             }
+            Jobs::Confirm { id } => self.on(Method::POST, "ingest/crawl", &id, "/removals/confirm").await,
+            Jobs::Dismiss { id } => self.on(Method::POST, "ingest/crawl", &id, "/removals/dismiss").await,
             Jobs::Cancel { id } => self.on(Method::POST, "ingest/crawl", &id, "/cancel").await,
         }
     }
@@ -313,11 +333,19 @@ impl Manage {
         } else {
             Config::default()
         };
-        let (app, deletes) = (global.app(config).await?, matches!(self, Self::Documents(Documents::Delete { .. })));
+        let app = global.app(config).await?;
+        let deletes = matches!(
+            self,
+            Self::Documents(Documents::Delete { .. })
+                | Self::Blocklist(Blocklist::Add { .. })
+                | Self::Jobs(Jobs::Confirm { .. })
+                | Self::Sources(Sources::Delete { delete_documents: true, .. })
+        );
         let api = Api { router: api::router(app.clone()), access: global.access(), global };
         match self {
             Self::Sources(command) => api.sources(command).await,
             Self::Documents(command) => api.documents(command).await,
+            Self::Blocklist(command) => api.blocklist(command).await,
             Self::Jobs(command) => api.jobs(command).await,
             Self::Bots(command) => api.bots(command).await,
         }?;

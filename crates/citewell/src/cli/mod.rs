@@ -2,7 +2,9 @@
 
 mod add;
 mod ask;
+mod blocklist;
 mod crawl;
+mod crawl_summary;
 mod data;
 mod doctor;
 mod eval;

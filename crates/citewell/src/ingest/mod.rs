@@ -10,7 +10,7 @@ pub mod upload;
 pub mod worker;
 
 pub use reindex::reindex;
-pub use request::CrawlRequest;
+pub use request::{CrawlRequest, Size, own_hosts};
 pub use reread::{Reading, reread_before_use, reread_outdated};
 
 /// What users are told when indexing fails for a reason that is no fault of theirs. The log has the cause.

@@ -18,10 +18,10 @@ pub struct CrawlRequest {
     /// Where to start. Each must lead to a public address.
     #[schema(min_items = 1, max_items = 100)]
     pub seed_urls: Vec<String>,
-    /// The hosts that may be fetched, matched exactly. If empty, those of the seeds.
+    /// The hosts that may be fetched, matched exactly. If empty, those of the seeds, and for a source their `www.` twins too.
     #[schema(required = false)]
     pub allowed_domains: Vec<String>,
-    /// How many pages to fetch: up to 500, or 100,000 for a source.
+    /// How many pages to fetch: up to 500. A source takes 5,000 unless it is told otherwise, and up to 100,000.
     #[schema(required = false, default = 50, minimum = 1)]
     pub max_pages: u32,
     /// How many links to follow from a seed.
@@ -49,19 +49,43 @@ pub struct CrawlRequest {
     pub render: Render,
 }
 
-impl CrawlRequest {
-    /// For one crawl through the API.
-    pub const MAX_PAGES: u32 = 500;
-    /// For a source, or a crawl from the command line.
-    pub const MAX_SITE_PAGES: u32 = 100_000;
+/// The default and the bound of `max_pages`.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub usual: u32,
+    most: u32,
+}
 
-    pub fn read(fields: &Fields, max_pages: u32) -> Result<Self, Invalid> {
+impl Size {
+    /// For one crawl through the API.
+    pub const SAMPLE: Self = Self { usual: 50, most: 500 };
+    /// For a source, or a crawl from the command line.
+    pub const SITE: Self = Self { usual: 5000, most: 100_000 };
+}
+
+/// The hosts of these seeds, with and without `www.`.
+pub fn own_hosts(seed_urls: &[String]) -> Vec<String> {
+    let mut hosts = Vec::new();
+    for seed in seed_urls.iter().filter_map(|url| Target::parse(url).ok()) {
+        // Sites spell their own links in lower case, whatever was typed here.
+        let lower = [Some(seed.host()), seed.twin_host()].into_iter().flatten().map(|host| host.to_lowercase());
+        for host in [seed.host()].into_iter().chain(lower) {
+            if !hosts.contains(&host) {
+                hosts.push(host);
+            }
+        }
+    }
+    hosts
+}
+
+impl CrawlRequest {
+    pub fn read(fields: &Fields, size: Size) -> Result<Self, Invalid> {
         let strings = |field| fields.or(field, Vec::new(), list(0..=1000, text(0..=Target::MAX_LENGTH)));
         Ok(Self {
             namespace: fields.required("namespace", name)?,
             seed_urls: fields.required("seed_urls", list(1..=100, string))?,
             allowed_domains: strings("allowed_domains")?,
-            max_pages: fields.or("max_pages", 50, integer(1..=max_pages))?,
+            max_pages: fields.or("max_pages", size.usual, integer(1..=size.most))?,
             max_depth: fields.or("max_depth", 3, integer(1..=10))?,
             rate_limit_rps: fields.or("rate_limit_rps", 2.0, number(0.1..=10.0))?,
             respect_robots_txt: fields.or("respect_robots_txt", true, boolean)?,
@@ -99,6 +123,12 @@ impl CrawlRequest {
             idempotency_key: None,
             reserved: false,
         })
+    }
+
+    pub fn source_settings(&self) -> Settings {
+        let hosts =
+            if self.allowed_domains.is_empty() { own_hosts(&self.seed_urls) } else { self.allowed_domains.clone() };
+        Self { allowed_domains: hosts, ..self.clone() }.settings()
     }
 
     pub(super) fn settings(&self) -> Settings {

@@ -65,6 +65,31 @@ async fn no_request_starts_before_its_turn_or_during_a_back_off() {
 }
 
 #[tokio::test]
+async fn a_busy_page_is_asked_for_twice_more_after_the_others() {
+    let (server, site) = setting("/ > /busy /down /next; /behind").await;
+    let busy = |status| Reply::status(status).header("retry-after", "0");
+    site.serve("/busy", busy(429).then(html("Jury", &format!("<p>{JURY} <a href=/behind>More</a>"))));
+    site.serve("/down", busy(503));
+    let job = server.crawl(json!({ "seed_urls": [site.url("/")] })).await;
+    assert_eq!(job["errors"], json!([{ "url": site.url("/down"), "error": "HTTP 503" }]));
+    assert_eq!(site.requested(), ["/", "/behind", "/busy", "/busy", "/down", "/down", "/down", "/next"]);
+    assert!(site.request("/next", 0).await.at < site.request("/busy", 1).await.at);
+}
+
+#[tokio::test]
+async fn a_busy_robots_txt_allows_nothing_and_a_delay_meant_for_us_is_kept() {
+    let (server, site) = setting("/ > /a").await;
+    let request = json!({ "seed_urls": [site.url("/")] });
+    site.serve("/robots.txt", Reply::status(429));
+    server.crawl(request.clone()).await;
+    assert!(site.requested().is_empty());
+    site.file("/robots.txt", "User-agent: citewell\nCrawl-delay: 1");
+    let submitted = Instant::now();
+    server.crawl(request).await;
+    assert!(site.request("/a", 0).await.at >= submitted + Duration::from_secs(2));
+}
+
+#[tokio::test]
 async fn a_hostile_page_costs_only_itself() {
     let (server, site) = setting("/ > /endless /deep /loop /empty /seal /shell /after").await;
     site.serve("/endless", Reply::new("text/html", vec![b'x'; 1 << 20]).endless());
@@ -91,7 +116,7 @@ async fn a_site_that_answers_every_path_does_not_crowd_out_its_real_pages() {
     let (server, site) = setting("/ > /broken/ /1; /1 > /2; /2 > /3; /3 > /4").await;
     site.serve("/robots.txt", Reply::status(404));
     for path in ["*", "/broken/"] {
-        site.page(path, "Sorry, this page was not found.", &["a/", "b/", "c/"]);
+        site.page(path, "Diese Seite gibt es nicht.", &["a/", "b/", "c/"]);
     }
     server.crawl(json!({ "seed_urls": [site.url("/")], "max_pages": 14, "max_depth": 10 })).await;
     assert!(server.paths().await.contains(&"/4".into()));

@@ -72,6 +72,8 @@ async fn opens_whole(format: i64) {
                 assert!(then.as_object().unwrap().iter().all(|(field, value)| now[field] == *value), "{path}: {now}");
             }
         }
+        let pages = client.list("/v1/documents?source_type=crawl&details=true").await;
+        assert!(pages[0]["details"]["confirmed_at"].is_string(), "{pages}");
         let citation = client.ask("clerk", JURY_QUESTION).await.1[0].take();
         let copy =
             client.request("GET", &format!("/v1/documents/{}/content", citation["document_id"].as_str().unwrap()));

@@ -1,10 +1,13 @@
 //! The real binary, with the real models, through its sockets and its command line.
 //! `CITEWELL_TEST_DATABASE_URL` and `CITEWELL_TEST_BLOB_URL` run these on PostgreSQL and S3.
 
+mod blocklist;
 mod bots;
+mod certificates;
 mod chat;
 mod commands;
 mod crawling;
+mod discovery;
 mod documents;
 mod durability;
 mod faults;
@@ -17,6 +20,7 @@ mod render;
 mod replacing;
 mod requests;
 mod rereading;
+mod sources;
 mod support;
 mod uploads;
 mod webhooks;

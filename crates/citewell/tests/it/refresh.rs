@@ -48,16 +48,17 @@ async fn a_search_during_a_refresh_sees_each_page_exactly_once() {
 }
 
 #[tokio::test]
-async fn neither_another_spelling_nor_a_detour_removes_a_page() {
+async fn neither_another_spelling_nor_a_detour_to_a_notice_removes_a_page() {
     let (server, site) = (Server::start().await, Site::start().await);
-    site.graph("/ > /jury /jury/ /fees /hours/; /maintenance");
+    site.graph("/ > /jury /jury/ /fees /hours/");
+    site.serve("/maintenance", html("Sorry", "<p>This site is down for maintenance.</p>"));
     site.serve("/jury", Reply::status(404));
     assert_eq!(refresh(&server, &site).await["errors"], json!([]));
     site.page("/", "Welcome.", &["/jury", "/fees", "/hours"]);
     site.serve("/fees", Reply::redirect(301, "/fees/"));
     site.serve("/fees/", Reply::redirect(302, "/maintenance"));
     refresh(&server, &site).await;
-    assert_eq!(server.paths().await, ["/", "/fees", "/hours", "/jury", "/maintenance"]);
+    assert_eq!(server.paths().await, ["/", "/fees", "/hours", "/jury"]);
 }
 
 #[tokio::test]
@@ -72,6 +73,91 @@ async fn a_whole_site_that_moves_leaves_no_old_page_behind() {
     assert_eq!(server.paths().await[1..], paths("new"));
 }
 
+#[tokio::test]
+async fn what_the_public_can_no_longer_reach_is_removed_and_the_report_names_each_change() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let steady: Vec<_> = (0..9).map(|page| format!("/steady/{page}")).collect();
+    let gone = [
+        ("/forbidden", Reply::status(403), "HTTP 403"),
+        ("/retired", Reply::redirect(302, "/"), "redirects to"),
+        ("/members", Reply::redirect(302, "/login?next=/members"), "login page"),
+        ("/lost", Reply::redirect(302, "/error?from=/lost"), "HTTP 404"),
+        ("/soft", html("Page not found", "<p>Try the menu.</p>"), "no such page"),
+        ("/draft", html("Draft", "<meta name=robots content=noindex><p>Not yet in force.</p>"), "noindex"),
+    ];
+    let paths = gone.iter().map(|(path, ..)| *path).collect::<Vec<_>>().join(" ");
+    site.graph(&format!("/ > {} {paths} /edited /broken", steady.join(" ")));
+    refresh(&server, &site).await;
+
+    site.graph("/ > /new");
+    gone.iter().for_each(|(path, reply, _)| site.serve(path, reply.clone()));
+    site.serve("/login?next=/members", html("Log in", "<p>Staff only.</p><form><input type=password></form>"));
+    site.page("/edited", JURY, &["/"]);
+    site.serve("/broken", Reply::status(500));
+    let job = refresh(&server, &site).await;
+    assert_eq!(server.paths().await[..4], ["/", "/broken", "/edited", "/new"]);
+    assert_eq!(server.paths().await[4..], steady);
+    let others =
+        [("/new", "added", ""), ("/edited", "changed", ""), ("/broken", "failing", "500. Its old text is still")];
+    for (path, change, cause) in gone.iter().map(|(path, _, cause)| (*path, "removed", *cause)).chain(others) {
+        let row = server.reported(&job, &site.url(path)).await;
+        assert!(row["change"] == change && row["detail"].as_str().unwrap_or_default().contains(cause), "{row}");
+        assert_eq!(row["document_id"].is_null(), change == "removed");
+    }
+    let summary = server.get(&format!("/v1/ingest/crawl/{}/summary", job["crawl_job_id"].as_str().unwrap())).await;
+    assert_eq!(summary["changes"], json!({ "added": 1, "changed": 1, "removed": 6, "failing": 1 }));
+    assert!(summary["needs_attention"].is_null());
+}
+
+#[tokio::test]
+async fn a_notice_in_any_language_replaces_nothing_however_it_is_served() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let paths = ["/", "/a", "/b", "/c"];
+    site.graph("/ > /a /b /c");
+    let source = server.source(json!({ "seed_urls": [site.url("/")] })).await;
+    let before = server.list("/v1/documents").await;
+    let notice = |title| html(title, "<p>Wegen Wartungsarbeiten ist das Angebot heute geschlossen.</p>");
+    site.serve("/robots.txt", Reply::status(404));
+    site.serve("*", notice("Hinweis"));
+    let outages: [&dyn Fn(&'static str) -> Reply; 3] =
+        [&notice, &|_| Reply::redirect(301, "/wartung"), &|path| Reply::redirect(301, &format!("/wartung?von={path}"))];
+    for outage in outages {
+        paths.iter().for_each(|path| site.serve(path, outage(path)));
+        let run = server.run_source(&source).await;
+        assert_eq!(server.list("/v1/documents").await, before);
+        assert_eq!((&run["needs_attention"], &run["changes"]), (&json!("site_down"), &json!({ "failing": 4 })));
+    }
+    site.graph("/ > /a /b /c");
+    assert!(server.run_source(&source).await["needs_attention"].is_null());
+}
+
+#[tokio::test]
+async fn a_file_goes_when_the_last_page_that_linked_it_no_longer_does() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let list = |links: &str| Reply::new("text/html", format!("<nav><a href=/>Home</a>{links}</nav>"));
+    site.graph("/ > /forms /jury /a /b; /jury > /pay-old.txt");
+    site.serve("/forms", list("<a href=/pay-old.txt>Pay</a><a href=/get/7>Marriage</a>"));
+    site.serve("/get/7", Reply::redirect(302, "/marriage.txt"));
+    site.file("/marriage.txt", MARRIAGE);
+    site.file("/pay-old.txt", JURY);
+    site.file("/pay-new.txt", &JURY.replace("43", "55"));
+    site.file("/seed.txt", "No page has ever linked to this.");
+    server.crawl(json!({ "seed_urls": [site.url("/"), site.url("/seed.txt")] })).await;
+    let files = async || Vec::from_iter(server.paths().await.into_iter().filter(|path| path.ends_with(".txt")));
+
+    site.page("/jury", "See the new schedule.", &["/pay-new.txt"]);
+    site.serve("/forms", Reply::status(500));
+    refresh(&server, &site).await;
+    assert_eq!(files().await, ["/marriage.txt", "/pay-new.txt", "/pay-old.txt", "/seed.txt"]);
+    site.serve("/forms", list(""));
+    let job = refresh(&server, &site).await;
+    assert_eq!(files().await, ["/pay-new.txt", "/seed.txt"]);
+    assert_eq!(job["pages_indexed"], server.paths().await.len());
+    assert!(
+        server.reported(&job, &site.url("/pay-old.txt")).await["detail"].as_str().unwrap().starts_with("No page links")
+    );
+}
+
 /// Between refreshes, pages are edited, added, moved, removed, unlinked and broken.
 #[tokio::test]
 async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {
@@ -81,17 +167,28 @@ async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {
     );
     let outages = [
         Reply::status(500),
-        Reply::status(403),
         Reply::status(200),
-        Reply::redirect(302, "/"),
+        html("Sorry", "<p>This site is down for maintenance.</p>"),
         Reply::new("application/pdf", "%PDF-1.7 no"),
         wall,
     ];
+    let removals = [
+        Reply::status(404),
+        Reply::status(410),
+        Reply::status(403),
+        Reply::redirect(302, "/"),
+        html("Page not found", "<p>Try the menu.</p>"),
+        html("Sign in", "<input type=password>"),
+        html("Draft", "<p>The fee is 1 dollar.</p>").header("x-robots-tag", "noindex"),
+    ];
+    // So many pages stay well that every run is healthy.
+    let steady: Vec<_> = (0..12).map(|page| format!("/steady/{page}")).collect();
     let story = async |seed| {
         let (server, site, mut dice) = (Server::start().await, Site::start().await, StdRng::seed_from_u64(seed));
         let (mut pages, mut expected) = (BTreeMap::<String, String>::new(), BTreeMap::new());
+        site.graph(&steady.join(";"));
         for round in 0..6 {
-            let mut links = Vec::new();
+            let mut links = steady.clone();
             pages.insert(format!("/new-{round}"), String::new());
             pages.insert(format!("/also-{round}"), String::new());
             for (path, text) in pages.clone() {
@@ -106,7 +203,7 @@ async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {
                         (format!("{path}-moved"), text)
                     }
                     2 | 3 => {
-                        site.serve(&path, Reply::status([404, 410][round % 2]));
+                        site.serve(&path, removals[dice.random_range(0..removals.len())].clone());
                         pages.remove(&path).and(expected.remove(&path));
                         continue;
                     }
@@ -127,7 +224,7 @@ async fn the_namespace_ends_equal_to_the_site_and_no_outage_removes_a_page() {
             let found = column(&hits, "source_url")
                 .into_iter()
                 .zip(column(&hits, "text"))
-                .filter(|(url, _)| *url != site.url(""));
+                .filter(|(url, _)| *url != site.url("") && !url.contains("/steady/"));
             let mut found: Vec<_> = found
                 .map(|(url, text)| (url.replace(&site.url(""), ""), text.lines().last().unwrap().to_owned()))
                 .collect();

@@ -39,6 +39,31 @@ async fn a_page_built_by_script_is_indexed_and_its_scripts_reach_no_forbidden_ad
 }
 
 #[tokio::test]
+async fn styles_shadow_roots_cookies_and_dialogs_do_not_keep_a_page_from_being_built() {
+    if !is_installed("chromium") {
+        return;
+    }
+    let (server, site) = (Server::start().await, Site::start().await);
+    let scripts = [
+        ("/cookie", "if (document.cookie.includes('token=7')) show(root)"),
+        ("/dialog", "alert('Welcome'); show(root)"),
+        ("/shadow", "show(root.attachShadow({ mode: 'closed' }))"),
+        (
+            "/styles",
+            "const link = { rel: 'stylesheet', href: '/app.css', onload: () => show(root) };
+             document.head.append(Object.assign(document.createElement('link'), link))",
+        ),
+    ];
+    for (path, script) in scripts {
+        let show = format!("const show = (place) => place.innerHTML = '<p>{JURY}</p>';");
+        let page = Reply::new("text/html", format!("<div id=root></div><script>{show} {script}</script>"));
+        site.serve(path, page.header("set-cookie", "token=7"));
+    }
+    server.crawl(json!({ "seed_urls": scripts.map(|(path, _)| site.url(path)), "render": "auto" })).await;
+    assert_eq!(server.paths().await, scripts.map(|(path, _)| path));
+}
+
+#[tokio::test]
 async fn without_chromium_asking_to_render_says_what_to_install() {
     let (place, site) = (Place::sqlite(), Site::start().await);
     let output = command(&place.location)

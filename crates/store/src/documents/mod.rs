@@ -1,14 +1,18 @@
 //! Documents and their chunks.
 
+mod blocked;
 mod passages;
 pub(crate) mod publish;
+pub(crate) mod relocate;
 pub(crate) mod remove;
 pub(crate) mod replaced;
 mod reread;
+mod standing;
 
 pub use passages::Passage;
 pub use publish::{Indexed, NewChunk};
 pub use replaced::ReplacedFile;
+pub use standing::Standing;
 
 use crate::sql::{Sql, sql, values};
 use crate::{

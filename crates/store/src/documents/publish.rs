@@ -1,7 +1,7 @@
 //! A document's step from `processing` to `ready` or `failed`, with all that follows from it, in one transaction.
 
 use super::reread::NEVER;
-use super::{remove, replaced};
+use super::{blocked, remove, replaced};
 use crate::database::Conn;
 use crate::jobs::{self, refresh};
 use crate::sql::{sql, values};
@@ -45,10 +45,7 @@ pub(super) async fn in_status(tx: &mut Conn, id: &DocumentId, status: &str) -> R
 
 pub(super) async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> Result<()> {
     let count = indexed.chunks.len() as i64;
-    let allot =
-        "UPDATE namespaces SET version = version + 1, next_chunk = next_chunk + $2, chunk_count = chunk_count + $2
-                 WHERE id = $1 RETURNING next_chunk - $2";
-    let first: i64 = tx.scalar(sql!(allot, document.namespace_id, count)).await?;
+    let first = namespaces::allot_chunks(tx, &document.namespace_id, count).await?;
     let rows = indexed.chunks.iter().zip(first..).map(|(chunk, number)| {
         let NewChunk { digest, heading, page, text, vector } = chunk;
         values![document.namespace_id, number, document.id, digest, page, heading, text, vector]
@@ -71,7 +68,8 @@ pub(super) async fn describe(tx: &mut Conn, document: &Document, indexed: &Index
 
 /// Gives the row of the pages report that waits on this document its outcome.
 async fn report(tx: &mut Conn, document: &Document, outcome: Outcome, detail: Option<&str>) -> Result<()> {
-    let update = "UPDATE pages SET outcome = $3, detail = $4
+    let update = "UPDATE pages SET outcome = $3, detail = coalesce(detail || ' ' || $4, $4, detail),
+                  change = CASE WHEN $3 <> 'indexed' THEN NULL WHEN earlier_id IS NULL THEN 'added' ELSE 'changed' END
                   WHERE job_id = $1 AND position = (SELECT page_position FROM origins WHERE document_id = $2)";
     tx.execute(sql!(update, document.job_id, document.id, outcome, detail)).await.map(drop)
 }
@@ -92,6 +90,11 @@ impl Store {
     pub async fn publish(&self, lease: &Lease, id: &DocumentId, indexed: &Indexed) -> Result<()> {
         let (mut tx, namespace) = self.advance(lease).await?;
         let Some(document) = in_status(&mut tx, id, "processing").await? else { return Ok(()) };
+        if blocked::turn_away(&mut tx, &namespace, &document, indexed).await? {
+            tx.commit().await?;
+            self.delete_copies_eventually(std::slice::from_ref(id)).await;
+            return Ok(());
+        }
         namespace.check_embedder(&indexed.embedder)?;
         if namespace.embedder != indexed.embedder {
             tx.execute(sql!("UPDATE namespaces SET embedder = $2 WHERE id = $1", namespace.id, indexed.embedder))

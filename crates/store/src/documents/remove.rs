@@ -47,6 +47,7 @@ pub(crate) async fn everything(tx: &mut Conn, namespace: &NamespaceId) -> Result
     for statement in [
         "INSERT INTO doomed_copies (document_id) SELECT id FROM documents WHERE namespace_id = $1",
         "DELETE FROM chunks WHERE namespace_id = $1",
+        "DELETE FROM page_links WHERE namespace_id = $1",
         "UPDATE namespaces SET version = version + 1, chunk_count = 0 WHERE id = $1",
     ] {
         tx.execute(sql!(statement, namespace)).await?;

@@ -5,7 +5,7 @@ use crate::database::Conn;
 use crate::documents::publish;
 use crate::sql::sql;
 use crate::{
-    Access, Attention, Document, Event, Job, JobId, JobKind, JobStatus, Lease, Result, Store, namespaces, webhooks,
+    Access, Attention, Document, DocumentId, Event, Job, JobKind, JobStatus, Lease, Result, Store, namespaces, webhooks,
 };
 
 impl Job {
@@ -26,10 +26,14 @@ impl JobStatus {
 
 pub(crate) async fn cancel(tx: &mut Conn, job: &Job) -> Result<Job> {
     let failure = if job.kind == JobKind::Upload { "The upload was cancelled." } else { Job::TIMED_OUT };
-    end(tx, &job.id, Some(failure)).await
+    tx.execute(sql!("UPDATE jobs SET cancelled_at = $2 WHERE id = $1", job.id, tx.now)).await?;
+    // A job that is cut off removes nothing.
+    end(tx, job, Some(failure)).await.map(|(job, _)| job)
 }
 
-async fn end(tx: &mut Conn, id: &JobId, failure: Option<&str>) -> Result<Job> {
+/// Returns the job as it has ended, and the documents that it removed.
+async fn end(tx: &mut Conn, job: &Job, failure: Option<&str>) -> Result<(Job, Vec<DocumentId>)> {
+    let id = &job.id;
     if let Some(failure) = failure {
         let waiting = sql!("SELECT * FROM documents WHERE job_id = $1 AND status = 'processing'", id);
         for document in tx.all::<Document>(waiting).await? {
@@ -41,15 +45,21 @@ async fn end(tx: &mut Conn, id: &JobId, failure: Option<&str>) -> Result<Job> {
         None => "The crawl reached its limit of pages or requests before its turn came.",
     };
     let unreached = "UPDATE pages SET outcome = 'not_reached', detail = $2 WHERE job_id = $1 AND outcome = 'pending'";
-    tx.execute(sql!(unreached, id, why)).await?;
+    let unreached = tx.execute(sql!(unreached, id, why)).await?;
+    let settled = match job.kind {
+        JobKind::Upload => Default::default(),
+        JobKind::Crawl | JobKind::Refresh => refresh::settle(tx, job, failure.is_some()).await?,
+    };
 
     let job: Job = tx.one(by_id(id)).await?;
     let status = if failure.is_some() { JobStatus::Failed } else { JobStatus::of(job.indexed_count, job.failed_count) };
     let attention = match status {
-        _ if job.source_id.is_none() => None,
-        _ if job.held > 0 => Some(Attention::RemovalsHeld),
+        _ if job.kind == JobKind::Upload => None,
+        _ if job.cancelled_at.is_some() => Some(Attention::Stopped),
+        _ if failure.is_none() && settled.attention.is_some() => settled.attention,
         JobStatus::Failed => Some(Attention::RunFailed),
-        _ => (job.indexed_count == 0).then_some(Attention::NothingFound),
+        _ if job.indexed_count == 0 => Some(Attention::NothingFound),
+        _ => (unreached > 0).then_some(Attention::PageLimit),
     };
     let update = "UPDATE jobs SET status = $2, failure = $3, attention = $4, finished_at = $5, attempt = attempt + 1
                   WHERE id = $1 RETURNING *";
@@ -59,22 +69,18 @@ async fn end(tx: &mut Conn, id: &JobId, failure: Option<&str>) -> Result<Job> {
     webhooks::announce(tx, &job, event).await?;
     if let Some(source) = &job.source_id {
         tx.execute(sql!("UPDATE sources SET attention = $2 WHERE id = $1", source, attention)).await?;
+        if attention.is_some() {
+            webhooks::announce(tx, &job, Event::SourceNeedsAttention).await?;
+        }
     }
-    if attention.is_some() {
-        webhooks::announce(tx, &job, Event::SourceNeedsAttention).await?;
-    }
-    Ok(job)
+    Ok((job, settled.removed))
 }
 
 impl Store {
     /// Ends a job whose work is done, or that `failure` cut off. Only a refresh that ran to its end removes pages.
     pub async fn finish(&self, lease: &Lease, failure: Option<&str>) -> Result<Job> {
         let (mut tx, _) = self.advance(lease).await?;
-        let removed = match (lease.job.kind, failure) {
-            (JobKind::Refresh, None) => refresh::settle_removals(&mut tx, &lease.job.id).await?,
-            _ => Vec::new(),
-        };
-        let job = end(&mut tx, &lease.job.id, failure).await?;
+        let (job, removed) = end(&mut tx, &lease.job, failure).await?;
         tx.commit().await?;
         self.delete_copies_eventually(&removed).await;
         Ok(job)

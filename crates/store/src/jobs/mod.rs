@@ -6,9 +6,9 @@ mod queue;
 pub(crate) mod refresh;
 
 pub(crate) use ending::cancel;
-pub use pages::{Arrival, Origin, PageRow, Progress};
+pub use pages::{Arrival, Origin, PageFilter, PageRow, Progress};
 pub use queue::{Lease, Waiting};
-pub use refresh::{Earlier, Gone, KnownPage};
+pub use refresh::{Earlier, KnownPage};
 
 use crate::database::Conn;
 use crate::sql::{Sql, sql, values};
@@ -48,11 +48,11 @@ pub struct Job {
     pub requests: i64,
     /// Pages that a refresh removed.
     pub removed: i64,
-    /// Pages that a refresh found gone but kept, because they were so many.
+    /// Pages that a refresh found gone but kept, until a later one or a person agrees.
     pub held: i64,
     /// Why the job as a whole was cut off.
     pub failure: Option<String>,
-    /// Why a person should look at its source.
+    /// Why a person should look at its site.
     pub attention: Option<Attention>,
     /// Crashes and failures since it last made progress.
     pub setbacks: i64,
@@ -62,7 +62,8 @@ pub struct Job {
     pub created_at: Timestamp,
     /// When it ended.
     pub finished_at: Option<Timestamp>,
-    pub(crate) known_pages: Option<i64>,
+    /// When it was cancelled.
+    pub cancelled_at: Option<Timestamp>,
     pub(crate) attempt: i64,
     pub(crate) owner: Option<String>,
     pub(crate) lease_until: Timestamp,

@@ -61,12 +61,28 @@ async fn one_refresh_runs_in_a_namespace_at_a_time() {
 #[tokio::test]
 async fn a_source_that_two_nodes_find_due_runs_once() {
     let court = Court::new().await;
-    let new = NewSource { namespace: "site".into(), request: 0.into(), interval_minutes: 0 };
+    let new = NewSource { namespace: "site".into(), request: 0.into(), interval_minutes: 0, paused: false };
     let (_, other) = (court.store.create_source(&court.access, &new).await.unwrap(), court.neighbour().await);
     let jobs = async || court.store.jobs(&court.access, &[JobKind::Refresh], &Paging::ALL).await.unwrap().items;
     court.store.finish(&claim(&court.store, &jobs().await[0]).await.unwrap(), None).await.unwrap();
     tokio::try_join!(court.store.run_due_sources(), other.run_due_sources()).unwrap();
     assert_eq!(jobs().await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_source_whose_namespace_was_deleted_is_not_due_until_it_is_resumed() {
+    let court = Court::new().await;
+    let (store, access) = (&court.store, &court.access);
+    let new = NewSource { namespace: "site".into(), request: 0.into(), interval_minutes: 0, paused: false };
+    let source = store.create_source(access, &new).await.unwrap();
+    let runs = async || {
+        store.run_due_sources().await.unwrap();
+        store.jobs(access, &[JobKind::Refresh], &Paging::ALL).await.unwrap().items.len()
+    };
+    store.delete_namespace(access, "site").await.unwrap();
+    assert_eq!(runs().await, 1);
+    store.update_source(access, &source, &new).await.unwrap();
+    assert_eq!(runs().await, 2);
 }
 
 /// Workers, stale ones too, publish and fail documents while users delete them and cancel.

@@ -6,24 +6,41 @@ fn url(page: i64) -> String {
     format!("http://court.test/{page}")
 }
 
-/// Records a fetched page, and returns its waiting document.
-async fn arrive(court: &Court, lease: &Lease, page: i64) -> DocumentId {
-    let new = court.stored(&url(page)).await;
-    let origin = Origin { answered_url: url(page), text_digest: vec![1], moved_from: vec![], memo: 0.into() };
-    let row = PageRow {
+fn row(page: i64, outcome: Outcome, sight: Sight) -> PageRow {
+    PageRow {
         position: page,
         url: url(page),
         linked_as: url(page),
         link_text: String::new(),
         depth: 0,
         found_on: None,
-        outcome: Outcome::Pending,
+        outcome,
         detail: None,
-        http_status: Some(200),
+        http_status: None,
         document_id: None,
-    };
-    let progress = Progress { page: Some((row, Arrival::New(new.clone(), origin))), ..Progress::default() };
-    court.store.record(lease, progress).await.unwrap();
+        earlier_id: None,
+        sight: Some(sight),
+        leads_to: None,
+        change: None,
+    }
+}
+
+fn origin(page: i64) -> Origin {
+    let digest = page.to_le_bytes().to_vec();
+    Origin {
+        answered_url: url(page),
+        text_digest: digest.clone(),
+        body_digest: digest,
+        moved_from: vec![],
+        memo: 0.into(),
+    }
+}
+
+/// Records a fetched page, and returns its waiting document.
+async fn arrive(court: &Court, lease: &Lease, page: i64) -> DocumentId {
+    let new = court.stored(&url(page)).await;
+    let page = (row(page, Outcome::Pending, Sight::Text), Arrival::New(new.clone(), origin(page)));
+    court.store.record(lease, Progress { page: Some(page), ..Progress::default() }).await.unwrap();
     new.id
 }
 
@@ -35,21 +52,29 @@ async fn crawl(court: &Court, pages: i64, text: &str) -> Job {
     court.store.finish(&lease, None).await.unwrap()
 }
 
-async fn lose(court: &Court, pages: i64) -> Job {
+/// A refresh of ten pages that sees the first `pages` so, and the others unchanged. Returns how many pages it holds
+/// and removes, and how many documents are left.
+async fn refresh(court: &Court, pages: i64, sight: Sight) -> (i64, i64, usize) {
     let lease = court.start(JobKind::Refresh, vec![]).await;
-    court.store.known_pages(&lease, |_| true).await.unwrap();
-    court
-        .store
-        .record(
-            &lease,
-            Progress {
-                gone: (0..pages).map(|page| Gone::Missing { url: url(page), requested: url(page) }).collect(),
-                ..Progress::default()
-            },
-        )
-        .await
-        .unwrap();
-    court.store.finish(&lease, None).await.unwrap()
+    for page in 0..10 {
+        let Some(earlier) = court.store.earlier(&lease.job.namespace_id, &url(page)).await.unwrap() else { continue };
+        let (row, arrival) = if page < pages {
+            (row(page, Outcome::HttpError, sight), Arrival::HttpError("HTTP error".into()))
+        } else {
+            (row(page, Outcome::Unchanged, Sight::Text), Arrival::Unchanged(earlier.document_id.clone(), origin(page)))
+        };
+        let page = Some((PageRow { earlier_id: Some(earlier.document_id), ..row }, arrival));
+        court.store.record(&lease, Progress { page, ..Progress::default() }).await.unwrap();
+    }
+    let job = court.store.finish(&lease, None).await.unwrap();
+    (job.held, job.removed, court.documents().await.len())
+}
+
+async fn let_days_pass(court: &Court, days: usize) {
+    let age = "UPDATE origins SET held_since = held_since - 86400000, failing_since = failing_since - 86400000";
+    for _ in 0..days {
+        court.place.run_sql(age).await;
+    }
 }
 
 #[tokio::test]
@@ -71,19 +96,38 @@ async fn losing_over_half_of_a_site_is_held_until_a_day_later() {
     let court = Court::new().await;
     crawl(&court, 10, "text").await;
     for _ in 0..2 {
-        let job = lose(&court, 6).await;
-        assert_eq!((job.held, job.removed, court.documents().await.len()), (6, 0, 10));
+        assert_eq!(refresh(&court, 6, Sight::TakenDown).await, (6, 0, 10));
     }
-    court.place.run_sql("UPDATE origins SET held_since = held_since - 86400000").await;
-    let job = lose(&court, 6).await;
-    assert_eq!((job.held, job.removed, court.documents().await.len()), (0, 6, 4));
+    let_days_pass(&court, 1).await;
+    assert_eq!(refresh(&court, 6, Sight::TakenDown).await, (0, 6, 4));
 }
 
 #[tokio::test]
-async fn losing_half_is_not_held() {
+async fn a_site_that_comes_back_starts_the_day_anew() {
     let court = Court::new().await;
     crawl(&court, 10, "text").await;
-    assert_eq!(lose(&court, 5).await.removed, 5);
+    refresh(&court, 6, Sight::TakenDown).await;
+    let_days_pass(&court, 1).await;
+    refresh(&court, 0, Sight::TakenDown).await;
+    assert_eq!(refresh(&court, 6, Sight::TakenDown).await, (6, 0, 10));
+}
+
+#[tokio::test]
+async fn leaving_out_half_is_not_held() {
+    let court = Court::new().await;
+    crawl(&court, 10, "text").await;
+    assert_eq!(refresh(&court, 5, Sight::LeftOut).await, (0, 5, 5));
+}
+
+#[tokio::test]
+async fn a_page_that_fails_for_fourteen_days_on_end_is_removed() {
+    let court = Court::new().await;
+    crawl(&court, 10, "text").await;
+    refresh(&court, 2, Sight::Failed).await;
+    let_days_pass(&court, 13).await;
+    assert_eq!(refresh(&court, 1, Sight::Failed).await, (0, 0, 10));
+    let_days_pass(&court, 1).await;
+    assert_eq!(refresh(&court, 2, Sight::Failed).await, (0, 1, 9));
 }
 
 #[tokio::test]

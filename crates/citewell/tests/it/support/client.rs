@@ -88,6 +88,23 @@ impl Client {
         self.finish(&self.start_crawl(fields).await).await
     }
 
+    /// Saves a quick source for `site`, unless `fields` say otherwise, waits for its first run, and returns its path.
+    pub async fn source(&self, fields: Value) -> String {
+        let mut request = json!({ "namespace": "site", "rate_limit_rps": 10 });
+        request.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let source = self.post("/v1/sources", request).await;
+        self.finish(&format!("/v1/ingest/crawl/{}", source["last_crawl_job_id"].as_str().unwrap())).await;
+        format!("/v1/sources/{}", source["id"].as_str().unwrap())
+    }
+
+    /// Runs a source, and returns the summary of that run.
+    pub async fn run_source(&self, source: &str) -> Value {
+        let job = self.post(&format!("{source}/run"), Value::Null).await;
+        let job = format!("/v1/ingest/crawl/{}", job["crawl_job_id"].as_str().unwrap());
+        self.finish(&job).await;
+        self.get(&format!("{job}/summary")).await
+    }
+
     /// The value of a metric that has no labels.
     pub async fn metric(&self, name: &str) -> u64 {
         let text = self.request("GET", "/metrics").send().await.unwrap().text().await.unwrap();

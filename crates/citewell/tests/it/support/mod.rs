@@ -1,6 +1,7 @@
 //! A server, a site for it to crawl, and a client.
 
 mod client;
+mod dns;
 #[path = "../../../../store/tests/it/place.rs"]
 mod place;
 mod server;
@@ -9,6 +10,7 @@ mod site;
 use std::time::{Duration, Instant};
 
 pub use client::{Client, column, http};
+pub use dns::resolver;
 pub use place::Place;
 pub use serde_json::{Value, json};
 pub use server::{Node, Server, command};

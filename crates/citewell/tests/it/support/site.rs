@@ -19,6 +19,10 @@ pub struct Reply {
     headers: Vec<(&'static str, String)>,
     body: Bytes,
     is_endless: bool,
+    /// What to answer instead to a request that has this cookie.
+    for_cookie: Option<(&'static str, Box<Reply>)>,
+    /// What to answer from the next request on.
+    next: Option<Box<Reply>>,
 }
 
 impl Reply {
@@ -37,6 +41,14 @@ impl Reply {
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
         self.headers.push((name, value.into()));
         self
+    }
+
+    pub fn with_cookie(self, cookie: &'static str, instead: Self) -> Self {
+        Self { for_cookie: Some((cookie, Box::new(instead))), ..self }
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self { next: Some(Box::new(next)), ..self }
     }
 
     /// Sends the body again and again, until the client hangs up.
@@ -87,8 +99,14 @@ async fn answer(content: Arc<Mutex<Content>>, uri: Uri, headers: HeaderMap, body
     if let Some(gate) = gate {
         gate.cancelled().await;
     }
-    let replies = &content.lock().unwrap().replies;
+    let replies = &mut content.lock().unwrap().replies;
     let mut reply = replies.get(&path).or(replies.get("*")).cloned().unwrap_or(Reply::status(404));
+    replies.extend(reply.next.take().map(|next| (path, *next)));
+    if let Some((cookie, instead)) = reply.for_cookie.take()
+        && headers.get("cookie").is_some_and(|sent| sent.to_str().unwrap().contains(cookie))
+    {
+        reply = *instead;
+    }
     if reply
         .headers
         .iter()
@@ -130,6 +148,16 @@ impl Site {
 
     pub fn url(&self, path: &str) -> String {
         format!("http://{}{path}", self.host)
+    }
+
+    /// Its URL under a name that the tests' resolver knows.
+    pub fn url_at(&self, name: &str, path: &str) -> String {
+        self.url(path).replacen("127.0.0.1", name, 1)
+    }
+
+    /// A text file.
+    pub fn file(&self, path: &str, text: &str) {
+        self.serve(path, Reply::new("text/plain", text.to_owned()));
     }
 
     pub fn serve(&self, path: &str, reply: Reply) {
