@@ -96,7 +96,7 @@ test("the overview when removals were held", async () => {
     await route.fulfill({ json });
   });
   await check("overview", "/");
-  await see(page, "those pages were kept");
+  await see(page, "those pages are still in use");
 });
 
 test("the reference shows every operation, without a key", async () => {

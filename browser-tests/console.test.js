@@ -62,7 +62,7 @@ test("a bare host gets https and its www twin, and a refusal is shown at the fie
 test("the report says why a page is missing", async () => {
   await visit(page, `/sites/${source.id}`);
   const chart = page.getByRole("table", { name: "What came of each address" });
-  assert.match(await chart.innerText(), /Added\s+6\s+Broken link\s+1\s+Forbidden by robots.txt\s+1/);
+  assert.match(await chart.innerText(), /New or changed\s+6\s+Error from the site\s+1\s+robots.txt or noindex\s+1/);
   for (const [path, reason] of [
     ["/staff/rota/", "robots.txt forbids it"],
     ["/old-forms#top", "HTTP 404"],
@@ -72,10 +72,10 @@ test("the report says why a page is missing", async () => {
     await button(page, "Look up").click();
     await see(page.getByRole("status"), reason);
   }
-  await page.getByLabel("Outcome").selectOption("Broken link");
+  await page.getByLabel("Outcome").selectOption("Error from the site");
   await button(page, "Filter").click();
   await row("/jury").waitFor({ state: "detached" });
-  await row("/old-forms").waitFor();
+  await see(row("/old-forms"), "Broken link");
 });
 
 test("a file is chosen, found, read, downloaded and deleted, and its hostile name and text stay text", async () => {
@@ -180,9 +180,9 @@ test("the schedule is changed, and a failed refresh is plain on the first page",
   await page.getByLabel("Refresh", { exact: true }).selectOption("Every week");
   await button(page, "Save changes").click();
   await see(page, "Every week. Next refresh");
-  court.outage = 403;
+  court.outage = 500;
   await button(page, "Refresh now").click();
-  await see(page, "Last refresh failed.");
+  await see(page, "Your site did not answer.");
   await link(page, "Overview").click();
   await link(page, "Look at").waitFor();
 });
@@ -194,13 +194,16 @@ test("a run is stopped", async () => {
   await button(page, "Stop reading").click();
   await confirm(page, "Stop");
   await see(page, /\d+ pages? ready/);
+  await see(page, "Stopped.");
+  assert.equal(await page.getByText("timed out").count(), 0);
   assert(await button(page, "Stop reading").isHidden());
 });
 
 test("a website and a bot are removed", async () => {
   await visit(page, `/sites/${source.id}/settings`);
-  await button(page, "Remove website").click();
+  await button(page, "Remove with its pages").click();
   await confirm(page, "Remove");
+  await see(page, /removed, with \d+ documents/);
   await see(page, "No website yet");
   await visit(page, "/bots/clerk/settings");
   await button(page, "Delete bot").click();

@@ -59,6 +59,8 @@ export async function startCourt() {
     footer: "",
     /** The status that every page answers with instead, during an outage. */
     outage: null,
+    /** Titles and bodies, by path, that take the place of the usual ones. Null takes a page down. */
+    edits: {},
     /** Pages other than the home page wait for this. */
     gate: Promise.resolve(),
   };
@@ -67,7 +69,7 @@ export async function startCourt() {
       const policy = "style-src 'self'; require-trusted-types-for 'script'";
       response.writeHead(status, { "Content-Type": type, "Content-Security-Policy": policy }).end(body);
     };
-    const page = PAGES[request.url];
+    const page = { ...PAGES, ...court.edits }[request.url];
     if (request.url === "/robots.txt") return send(200, "text/plain", "User-agent: *\nDisallow: /staff/\n");
     if (request.url === "/site.css") return send(200, "text/css", STYLES);
     if (!page || court.outage) return send(court.outage ?? 404, "text/plain", "Not here.");

@@ -71,6 +71,18 @@ function passages(chunks) {
   return h("ol", { class: "divided" }, items);
 }
 
+/** When its website last showed this text. @param {Doc} doc */
+function standing({ status, details }) {
+  if (status !== "ready" || !details.confirmed_at) return null;
+  const seen = `This text was last seen on its website ${moment(details.confirmed_at)}. `;
+  const site = details.source_id
+    ? h("a", { href: `#/sites/${details.source_id}` }, "See the latest refresh")
+    : "No website on the list keeps it up to date.";
+  if (details.held_since) return notice("warn", "It seems to be gone, but is still in use.", seen, site);
+  if (details.failing_since) return notice("warn", "It is failing, but is still in use.", seen, site);
+  return hint(seen, site);
+}
+
 /** Tells whether to ask again. @param {string} path */
 async function reloadOnceRead(path) {
   const isWaiting = (await get(path)).status === "processing";
@@ -97,6 +109,7 @@ export async function documentPage({ params: [id], signal }) {
     heading(documentName(doc), lead, actions),
     row(stateBadge(DOCUMENT_STATES, doc.status), url && outsideLink(url, "Open the original")),
     doc.error && notice("bad", "It could not be read.", doc.error),
+    standing(doc),
     doc.details.failed_redaction && redactionNotice(doc),
     unread.length > 0 && card(doc.error ? "The cause" : "What was left out", h("ul", {}, unread)),
     card("Passages", hint("The text as bots see it, cut into the pieces that they search."), chunks.node),

@@ -8,11 +8,17 @@
  */
 
 export const SESSION_ENDED = "session-ended";
+export const SERVER_BACK = "server-back";
 const SESSION = "/console/session";
 const POLL_MS = 1500;
 
 // Signing in needs the header too, with any value.
 let csrfToken = "none";
+let wasAway = false;
+
+// All tabs share one session, so they all end with it.
+const tabs = new BroadcastChannel(SESSION);
+tabs.addEventListener("message", () => dispatchEvent(new Event(SESSION_ENDED)));
 
 export class ApiError extends Error {
   /** @param {string} message @param {number} status 0 if no reply came. @param {string | null} [param] */
@@ -31,8 +37,11 @@ export async function request(method, path, body) {
     headers: { "X-CSRF-Token": csrfToken, ...(isJson && { "Content-Type": "application/json" }) },
     body: isJson ? JSON.stringify(body) : body,
   }).catch(() => {
+    wasAway = true;
     throw new ApiError("The server could not be reached. Check your connection, and try again.", 0);
   });
+  if (wasAway) dispatchEvent(new Event(SERVER_BACK));
+  wasAway = false;
   if (response.ok) return response;
   if (response.status === 401 && path !== SESSION) dispatchEvent(new Event(SESSION_ENDED));
   const { error } = await response.json().catch(() => ({}));
@@ -101,4 +110,4 @@ export const resumeSession = () => get(SESSION).then(remember, () => null);
 /** @param {string} key */
 export const signIn = (key) => send("POST", SESSION, { key }).then(remember);
 
-export const signOut = () => send("DELETE", SESSION);
+export const signOut = () => send("DELETE", SESSION).then(() => tabs.postMessage(SESSION_ENDED));

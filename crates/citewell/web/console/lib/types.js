@@ -25,6 +25,7 @@
  * @property {boolean} use_sitemaps
  * @property {string} render
  * @property {number} interval_minutes
+ * @property {boolean} paused
  * @property {string | null} needs_attention
  * @property {string | null} last_crawl_job_id
  * @property {string} next_run_at
@@ -40,20 +41,22 @@
  * @property {number} pages_crawled
  * @property {number} pages_indexed
  * @property {number} pages_removed
- * @property {number} removals_held
+ * @property {string | null} needs_attention
  * @property {{url: string, error: string}[]} errors
  * @property {string | null} source_id
  * @property {string} created_at
  * @property {string | null} finished_at
  */
 
-/** @typedef {Crawl & {outcomes: Record<string, number>}} CrawlSummary */
+/** @typedef {Crawl & {outcomes: Record<string, number>, changes: Record<string, number>}} CrawlSummary */
 
 /**
  * @typedef {object} CrawlPage
  * @property {string} url
  * @property {string} outcome
  * @property {string | null} detail
+ * @property {string | null} change
+ * @property {number | null} http_status
  * @property {string | null} found_on
  * @property {string | null} document_id
  */
@@ -68,7 +71,18 @@
  * @property {number} chunk_count
  * @property {string | null} error
  * @property {string} updated_at
- * @property {{title: string | null, path: string, failed_redaction: boolean}} details
+ * @property {DocDetails} details
+ */
+
+/**
+ * @typedef {object} DocDetails
+ * @property {string | null} title
+ * @property {string} path
+ * @property {boolean} failed_redaction
+ * @property {string | null} source_id
+ * @property {string | null} confirmed_at
+ * @property {string | null} failing_since
+ * @property {string | null} held_since
  */
 
 /**

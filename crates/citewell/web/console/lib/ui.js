@@ -1,6 +1,7 @@
 // The pieces that pages are made of.
 
 /** @import { Child } from "./dom.js" */
+import { SERVER_BACK } from "./api.js";
 import { fill, h, uniqueId, unseen } from "./dom.js";
 import { messageOf } from "./format.js";
 
@@ -68,6 +69,9 @@ export function toast(text, tone = "good") {
 /** @param {unknown} error */
 export const showError = (error) => toast(messageOf(error), "bad");
 
+// A complaint that the server is away is untrue once it answers.
+addEventListener(SERVER_BACK, () => document.querySelector("#toast .bad")?.remove());
+
 /**
  * Runs `work` unless `control` is already at work. The `disabled` attribute would drop the keyboard's focus.
  * @param {Element} control @param {() => unknown} work
@@ -94,7 +98,7 @@ export const rowButton = (verb, subject, action) => button([verb, unseen(`: ${su
 
 /**
  * Asks before something that cannot be undone.
- * @param {string} question @param {string} consequence @param {string} verb
+ * @param {string} question @param {Child} consequence @param {string} verb
  * @returns {Promise<boolean>}
  */
 export function confirmed(question, consequence, verb) {

@@ -2,14 +2,14 @@
 
 /** @import { Session, Source } from "../lib/types.js" */
 /** @import { Values } from "../lib/forms.js" */
-import { send } from "../lib/api.js";
+import { ApiError, all, send } from "../lib/api.js";
 import { collectionField } from "../lib/collections.js";
 import { checkbox, columns, form, input, numberInput, select, textArea } from "../lib/forms.js";
-import { folded, toast } from "../lib/ui.js";
-import { go, twinHosts, typedUrl } from "../lib/urls.js";
+import { confirmed, folded, toast } from "../lib/ui.js";
+import { go, shortUrl, twinHosts, typedUrl } from "../lib/urls.js";
 import { SCHEDULES, scheduleName } from "./status.js";
 
-/** @typedef {Omit<Source, "id" | "needs_attention" | "last_crawl_job_id" | "next_run_at">} Settings */
+/** @typedef {Omit<Source, "id" | "paused" | "needs_attention" | "last_crawl_job_id" | "next_run_at">} Settings */
 
 /** The API's own defaults suit a sample of a site. These are meant to take in all of one. */
 const WHOLE_SITE = {
@@ -25,6 +25,9 @@ const WHOLE_SITE = {
   render: "never",
   interval_minutes: 1440,
 };
+
+/** The settings that decide which pages belong to a website. */
+const SCOPE = ["seed_urls", "allowed_domains", "include_paths", "exclude_paths"];
 
 const RENDERING = [
   ["never", "Do not use a browser"],
@@ -111,10 +114,19 @@ function fields(session, site) {
   ];
 }
 
+/** Equal for two websites that read the same pages into the same collection. @param {Settings} site */
+function essence({ namespace, seed_urls: [first], include_paths: only }) {
+  return JSON.stringify([namespace, shortUrl(first.toLowerCase()).replace(/^www\./, ""), only]);
+}
+
 /** @param {Session} session @param {string} namespace */
 export function newSiteForm(session, namespace) {
   const create = async (/** @type {Values} */ values) => {
-    const source = await send("POST", "/v1/sources", read(values));
+    const site = read(values);
+    if ((await all("/v1/sources")).some((other) => essence(other) === essence(site))) {
+      throw new ApiError("This website is already in that collection. Find it under “Websites”.", 409, "seed_urls");
+    }
+    const source = await send("POST", "/v1/sources", site);
     go(`#/sites/${source.id}`);
   };
   return form("Read this website", create, fields(session, { ...WHOLE_SITE, namespace }));
@@ -127,8 +139,15 @@ export function editSiteForm(session, source) {
     const changes = Object.entries(read(values)).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(source[/** @type {keyof Settings} */ (name)]),
     );
+    const namespace = values.text("namespace");
+    const moving = `Its pages and blocks move at once. A bot that uses only “${source.namespace}” stops answering from them.`;
+    if (namespace !== source.namespace && !(await confirmed(`Move it to “${namespace}”?`, moving, "Move"))) return;
     await send("PATCH", `/v1/sources/${source.id}`, Object.fromEntries(changes));
-    toast("Saved. The changes hold from the next refresh.");
+    const isRescoped = !source.paused && changes.some(([name]) => SCOPE.includes(name));
+    const hasStarted = isRescoped && (await send("POST", `/v1/sources/${source.id}/run`).catch(() => false));
+    toast(
+      hasStarted ? "Saved. A refresh now removes what is left out." : "Saved. The changes hold from the next refresh.",
+    );
     go(`#/sites/${source.id}`);
   };
   return form("Save changes", save, fields(session, source));

@@ -6,7 +6,7 @@ import { moment, number } from "../lib/format.js";
 import { pagedList, table } from "../lib/lists.js";
 import { card, empty, heading, hint, linkButton } from "../lib/ui.js";
 import { newSiteForm } from "./form.js";
-import { RUN_STATES, healthBadge, scheduleName, siteName, stateBadge } from "./status.js";
+import { healthBadge, runBadge, scheduleName, siteName } from "./status.js";
 
 /** @param {Source[]} sources */
 export const siteTable = (sources) =>
@@ -14,7 +14,7 @@ export const siteTable = (sources) =>
     Website: (source) => h("a", { href: `#/sites/${source.id}` }, siteName(source)),
     State: healthBadge,
     Schedule: (source) => scheduleName(source.interval_minutes),
-    "Next refresh": (source) => moment(source.next_run_at),
+    "Next refresh": (source) => (source.paused ? "None" : moment(source.next_run_at)),
   });
 
 /** @param {Crawl[]} crawls */
@@ -22,7 +22,7 @@ const runTable = (crawls) =>
   table("Runs", crawls, {
     Website: siteName,
     Started: (crawl) => h("a", { href: `#/sites/runs/${crawl.crawl_job_id}` }, moment(crawl.created_at)),
-    Result: (crawl) => stateBadge(RUN_STATES, crawl.status),
+    Result: runBadge,
     "Pages ready": (crawl) => number(crawl.pages_indexed),
   });
 

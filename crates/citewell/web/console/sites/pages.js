@@ -1,14 +1,14 @@
 // Why a page is, or is not, among a run's documents.
 
-/** @import { CrawlPage } from "../lib/types.js" */
+/** @import { Crawl, CrawlPage } from "../lib/types.js" */
 import { blockPage } from "../documents/blocked.js";
-import { each } from "../lib/api.js";
+import { each, get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { inlineForm, input, select } from "../lib/forms.js";
 import { pagedList, table } from "../lib/lists.js";
-import { card, hint, notice, rowButton } from "../lib/ui.js";
-import { outsideLink, shortUrl, typedUrl, webUrl } from "../lib/urls.js";
-import { OUTCOMES, stateBadge } from "./status.js";
+import { badge, card, hint, notice, rowButton } from "../lib/ui.js";
+import { go, outsideLink, shortUrl, typedUrl, webUrl } from "../lib/urls.js";
+import { OUTCOMES, pageWording } from "./status.js";
 
 /** The server names settings as the API does. @type {Record<string, string>} */
 const SETTING_NAMES = {
@@ -19,19 +19,27 @@ const SETTING_NAMES = {
 };
 
 /** @param {CrawlPage} page */
-function explanation({ outcome, detail, document_id: id }) {
+function explanation(page) {
+  const { detail, document_id: id } = page;
   const cause = detail?.replace(/\b[a-z]+_[a-z]+\b/g, (name) => SETTING_NAMES[name] ?? name);
-  const advice = OUTCOMES[outcome]?.[2];
+  const advice = pageWording(page)[2];
   return [cause, advice && hint(advice), id && h("div", {}, h("a", { href: `#/documents/${id}` }, "See the document"))];
 }
 
+/** @param {CrawlPage} page */
+function outcomeBadge(page) {
+  const [tone, label] = pageWording(page);
+  return badge(tone, label);
+}
+
 /** @param {string} caption @param {CrawlPage[]} pages @param {string} namespace */
-const pageTable = (caption, pages, namespace) =>
+export const pageTable = (caption, pages, namespace) =>
   table(caption, pages, {
     Address: ({ url, found_on: from }) => [outsideLink(url, shortUrl(url)), from && hint(`Found on ${shortUrl(from)}`)],
-    Outcome: ({ outcome }) => stateBadge(OUTCOMES, outcome),
+    Outcome: outcomeBadge,
     Details: explanation,
-    Action: ({ url, document_id: id }) => id && rowButton("Block", url, () => blockPage(namespace, url)),
+    Action: ({ url, document_id: id }) =>
+      id && rowButton("Block", url, async () => (await blockPage(namespace, url)) && go()),
   });
 
 /** @param {string} crawlPath @param {string} namespace */
@@ -71,19 +79,28 @@ async function findPages(crawlPath, wanted) {
   return found;
 }
 
-/** @param {string} crawlPath @param {string} namespace */
-export function lookUpCard(crawlPath, namespace) {
-  const result = h("div", { role: "status" });
-  const advice =
+/** Why a run has no row for an address. @param {string} crawlPath */
+async function whyUnmet(crawlPath) {
+  const { status, outcomes } = await get(`${crawlPath}/summary`);
+  if (status === "processing") return "It is still reading, and may yet come to it.";
+  if (outcomes.not_reached) return `It ended before it had read every page. ${OUTCOMES.not_reached[2]}`;
+  return (
     "No page that it read links there. Link to it from your site, or add it under “More start addresses” in the " +
-    "website's advanced options.";
+    "website's advanced options."
+  );
+}
+
+/** @param {string} crawlPath @param {Crawl} crawl */
+export function lookUpCard(crawlPath, { namespace, seed_urls: [site] }) {
+  const result = h("div", { role: "status" });
   const address = input("Address of the page", { name: "url", required: true, inputmode: "url" });
   const search = inlineForm(
     "Look up",
     async (values) => {
-      const pages = await findPages(crawlPath, typedUrl(values.text("url")));
-      const unmet = notice("warn", "This run has not met that address.", advice);
-      fill(result, pages.length ? pageTable("The page that you looked up", pages, namespace) : unmet);
+      const typed = values.text("url");
+      const pages = await findPages(crawlPath, typed.startsWith("/") ? new URL(typed, site) : typedUrl(typed));
+      if (pages.length) fill(result, pageTable("The page that you looked up", pages, namespace));
+      else fill(result, notice("warn", "This run has not met that address.", await whyUnmet(crawlPath)));
     },
     address,
   );

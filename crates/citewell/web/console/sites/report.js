@@ -5,8 +5,9 @@ import { get, poll, send } from "../lib/api.js";
 import { fill, focusOn, h } from "../lib/dom.js";
 import { count, moment, number } from "../lib/format.js";
 import { button, card, confirmed, figures, hint, notice, row, showError, stack } from "../lib/ui.js";
+import { changesCard } from "./changes.js";
 import { lookUpCard, pagesCard } from "./pages.js";
-import { OUTCOMES, RUN_STATES, stateBadge } from "./status.js";
+import { OUTCOMES, runBadge } from "./status.js";
 
 /** @param {CrawlSummary} crawl */
 const isRunning = (crawl) => crawl.status === "processing";
@@ -28,20 +29,16 @@ function outcomeChart(outcomes) {
 function details(crawl) {
   const found = Object.values(crawl.outcomes).reduce((sum, amount) => sum + amount, 0);
   const settled = found - (crawl.outcomes.pending ?? 0);
-  const failure = crawl.errors.find(({ url }) => url === "crawl");
-  const isFull = crawl.pages_crawled >= crawl.max_pages && "not_reached" in crawl.outcomes;
-  const held = `${count(crawl.removals_held, "page")} seemed to be gone, but stayed in use.`;
+  const failure = crawl.needs_attention !== "stopped" && crawl.errors.find(({ url }) => url === "crawl");
   return [
     isRunning(crawl) && h("progress", { max: found || 1, value: settled || null, "aria-label": "Addresses done" }),
     isRunning(crawl) && hint("You can leave this page. The reading goes on."),
     failure && notice("bad", "The run was cut off.", failure.error),
-    isFull && notice("warn", "The page limit was reached.", OUTCOMES.not_reached[2]),
-    crawl.removals_held > 0 && notice("warn", "Not removed.", held),
     figures([
       ["Addresses found", number(found)],
       ["Pages fetched", number(crawl.pages_crawled)],
       ["Ready for answers", number(crawl.pages_indexed)],
-      ["Removed as gone", number(crawl.pages_removed)],
+      ["Removed", number(crawl.pages_removed)],
     ]),
     outcomeChart(crawl.outcomes),
   ];
@@ -54,6 +51,7 @@ export async function crawlReport(id, signal, onEnd) {
   let crawl = await get(`${path}/summary`);
   const pages = await pagesCard(path, crawl.namespace);
   const [state, body] = [h("div", { role: "status", class: "row" }), stack()];
+  const changes = stack();
   const stop = button("Stop reading", cancel, "small");
 
   async function cancel() {
@@ -64,13 +62,15 @@ export async function crawlReport(id, signal, onEnd) {
   // Apart from the counts, so that a screen reader hears of the end and not of every page.
   function showState() {
     const ready = `${count(crawl.pages_indexed, "page")} ready`;
-    fill(
-      state,
-      stateBadge(RUN_STATES, crawl.status),
-      crawl.finished_at && hint(`${ready}, ${moment(crawl.finished_at)}`),
-    );
+    fill(state, runBadge(crawl), crawl.finished_at && hint(`${ready}, ${moment(crawl.finished_at)}`));
     if (document.activeElement === stop) focusOn(state);
     stop.hidden = !isRunning(crawl);
+  }
+
+  async function showChanges() {
+    const content = !isRunning(crawl) && (await changesCard(path, crawl));
+    fill(changes, content);
+    changes.hidden = !content;
   }
 
   async function update() {
@@ -80,14 +80,15 @@ export async function crawlReport(id, signal, onEnd) {
       await pages.keepLive();
       return true;
     }
-    await Promise.all([pages.reload(), onEnd?.()]);
+    await Promise.all([pages.reload(), showChanges(), onEnd?.()]);
     showState();
     return false;
   }
 
+  await showChanges();
   showState();
   fill(body, details(crawl));
   if (isRunning(crawl)) poll(signal, update, showError);
   const progress = card(null, row(h("h2", {}, "Progress"), state, stop), body);
-  return { crawl, cards: [progress, lookUpCard(path, crawl.namespace), pages.node] };
+  return { crawl, cards: [progress, changes, lookUpCard(path, crawl), pages.node] };
 }

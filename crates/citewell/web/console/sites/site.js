@@ -3,7 +3,7 @@
 /** @import { Source, Visit } from "../lib/types.js" */
 import { get, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { moment } from "../lib/format.js";
+import { count, moment } from "../lib/format.js";
 import { button, card, confirmed, heading, hint, linkButton, notice, row, toast } from "../lib/ui.js";
 import { go } from "../lib/urls.js";
 import { editSiteForm } from "./form.js";
@@ -21,16 +21,19 @@ export async function sitePage({ params: [id], signal }) {
   function advise(latest) {
     const create = h("a", { href: `#/bots/new?collection=${source.namespace}` }, "Create a bot");
     const next = notice("info", "Next step.", create, " to try questions. It can answer from each page that is ready.");
-    fill(advice, attentionNotice(latest) ?? (!bots.data.length && next));
+    const paused = latest.paused && notice("info", "Paused.", "It is not refreshed until you resume it.");
+    fill(advice, paused || (attentionNotice(latest) ?? (!bots.data.length && next)));
   }
 
   advise(source);
   const job = source.last_crawl_job_id;
   const report = job ? await crawlReport(job, signal, () => get(path).then(advise)) : null;
   const refresh = button("Refresh now", () => send("POST", `${path}/run`).then(() => go()));
-  const schedule = `${scheduleName(source.interval_minutes)}. Next refresh: ${moment(source.next_run_at)}.`;
+  const resume = source.paused && button("Resume", () => send("PATCH", path, { paused: false }).then(() => go()));
+  const next = source.paused ? "" : ` Next refresh: ${moment(source.next_run_at)}.`;
+  const settings = linkButton(`#/sites/${id}/settings`, "Schedule and settings");
   return [
-    heading(siteName(source), schedule, refresh, linkButton(`#/sites/${id}/settings`, "Schedule and settings")),
+    heading(siteName(source), `${scheduleName(source.interval_minutes)}.${next}`, resume, refresh, settings),
     advice,
     report?.cards ?? card(null, hint("No run is on record. Choose “Refresh now” to start one.")),
   ];
@@ -47,18 +50,24 @@ export async function crawlPage({ params: [id], signal }) {
 export async function siteSettingsPage({ params: [id], session }) {
   /** @type {Source} */
   const source = await get(`/v1/sources/${id}`);
-  const consequence = "It is no longer refreshed. Its documents stay, and bots go on answering from them.";
+  const staying = "It is no longer refreshed. Its documents stay, and bots go on answering from them.";
+  const going = "It is no longer refreshed, and its documents are deleted. Bots stop using them at once.";
 
-  async function remove() {
-    if (!(await confirmed(`Remove ${siteName(source)}?`, consequence, "Remove"))) return;
-    await send("DELETE", `/v1/sources/${id}`);
-    toast("The website was removed.");
+  /** @param {boolean} withPages */
+  async function remove(withPages) {
+    if (!(await confirmed(`Remove ${siteName(source)}?`, withPages ? going : staying, "Remove"))) return;
+    const { documents_deleted: deleted } = await send("DELETE", `/v1/sources/${id}?delete_documents=${withPages}`);
+    toast(withPages ? `The website was removed, with ${count(deleted, "document")}.` : "The website was removed.");
     go("#/sites");
   }
 
+  const choices = row(
+    button("Remove with its pages", () => remove(true)),
+    button("Remove, keep its pages", () => remove(false)),
+  );
   return [
     heading("Schedule and settings", siteName(source), linkButton(`#/sites/${id}`, "Back to the website")),
     card(null, editSiteForm(session, source)),
-    card("Remove this website", hint(consequence), row(button("Remove website", remove))),
+    card("Remove this website", hint("Pages that you keep are never brought up to date again."), choices),
   ];
 }
