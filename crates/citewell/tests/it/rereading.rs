@@ -89,6 +89,17 @@ async fn stored_documents_lose_their_hidden_text_in_the_background() {
 }
 
 #[tokio::test]
+async fn a_published_redaction_is_reported_until_the_site_mends_it() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    for (file, reports) in [(redacted_order().1, 1), (pdf_of(&[line(500, JURY)]), 0)] {
+        site.serve("/order.pdf", Reply::new("application/pdf", file));
+        server.crawl(json!({ "seed_urls": [site.url("/order.pdf")], "refresh": true })).await;
+        assert_eq!(found(&server).await, JURY);
+        assert_eq!(column(&server.list("/v1/documents?failed_redaction=true").await, "id").len(), reports);
+    }
+}
+
+#[tokio::test]
 async fn ask_reads_them_again_where_no_server_does() {
     let mut server = Server::start().await;
     server.upload(&[("notice.txt", b"The lobby opens at eight.")]).await;
@@ -124,7 +135,7 @@ async fn reindex_changes_the_model_only_when_one_is_named() {
     let store = Store::open(&place.location).await.unwrap();
     assert_eq!(store.all_namespaces().await.unwrap()[0].embedder, "another");
 
-    let advised = refusal.split('`').nth(1).unwrap().split(' ');
+    let advised = refusal.rsplit('`').nth(1).unwrap().split(' ');
     assert_eq!(run(&place, &["reindex"].into_iter().chain(advised).collect::<Vec<_>>()).await.0, 0);
     assert!(run(&place, &["ask", JURY_QUESTION]).await.1.contains(JURY));
 }

@@ -34,6 +34,8 @@ fn text_digest(text: &Extracted) -> Result<Vec<u8>> {
     Ok(Sha256::new()
         .chain_update(serde_json::to_vec(&(&text.title, &text.parts))?)
         .chain_update(day)
+        // A file whose redaction was mended reads the same, yet its stored copy and its warning must go.
+        .chain_update(if text.left_out.has_failed_redaction { "redaction" } else { "" })
         .finalize()
         .to_vec())
 }
