@@ -35,7 +35,7 @@ async fn a_damaged_or_missing_index_is_rebuilt_without_embedding() {
 
 #[tokio::test]
 async fn what_each_format_stored_opens_whole() {
-    for format in 1..citewell_store::FORMAT_VERSION {
+    for format in 1..=citewell_store::FORMAT_VERSION {
         opens_whole(format).await;
     }
 }
