@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .pages import ROOT
 
 # The twin of `Intent` in `crates/answer/src/intent.rs`, in the same order.
-INTENTS = ("plain", "follow_up", "danger", "self_harm", "legal_advice", "own_case", "person", "courtesy")
+INTENTS = ("plain", "follow_up", "new_subject", "danger", "self_harm", "legal_advice", "own_case", "person", "courtesy")
 HELD_OUT_ONE_IN = 10
 
 
