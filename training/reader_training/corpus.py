@@ -121,13 +121,13 @@ def load(citewell: Citewell, name: str) -> Collection:
             if label in places:
                 answers[places[label][0]].add(places[label][1])
         is_held_out = name in HELD_OUT or (name in PARTLY_HELD_OUT and number % PARTLY_HELD_OUT[name] == 0)
-        for at in range(len(need.wordings)):
+        for at, wording in enumerate(need.wordings):
             line = next(asked)
             candidates = [Candidate(first[digest], *rest) for digest, *rest in line["candidates"]]
             # A label whose units have all changed says nothing any more.
             if answers or not need.answers:
                 collection.questions.append(
-                    Question(line["question"], need, at, is_held_out, dict(answers), candidates)
+                    Question(wording, need, at, is_held_out, dict(answers), candidates)
                 )
     return collection
 

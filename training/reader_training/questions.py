@@ -21,6 +21,8 @@ class Need:
     answers: dict[str, list[str]]
     # Whether it was written from the pages' titles alone.
     blind: bool
+    # Whether the reader got it wrong after its first round, so that its labels were checked again.
+    hard: bool = False
 
 
 def unit_keys(units: Iterable[str]) -> list[str]:

@@ -1,12 +1,12 @@
 //! Citations, and links that open a page at the words cited.
 
 use citewell_extract::Outline;
+use citewell_search::Language;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use crate::Passage;
 use crate::excerpt::Excerpt;
-use crate::language::{Language, SOURCES, SUGGESTIONS};
+use crate::{Passage, Stock};
 
 const WORDS_TO_FIND: usize = 6;
 
@@ -29,6 +29,8 @@ pub struct Citation {
     pub page: Option<i64>,
     /// The document's own words.
     pub quote: String,
+    /// The ISO 639-1 code of their language. Null if they are too few to tell.
+    pub lang: Option<&'static str>,
 }
 
 /// A page that may help, though it was not quoted.
@@ -81,6 +83,7 @@ impl Citation {
             title: passage.title.clone(),
             page: passage.page,
             quote: quote.verbatim.clone(),
+            lang: Language::of_passage(&passage.text).map(Language::code),
         }
     }
 
@@ -130,11 +133,11 @@ fn text_fragment((first, last): &(String, String)) -> String {
 /// Text to follow an answer, for a client that shows neither citations nor suggestions. Empty if there are none.
 pub fn source_list(citations: &[Citation], suggestions: &[Suggestion], language: Language) -> String {
     let (heading, lines): (_, Vec<_>) = if citations.is_empty() {
-        (SUGGESTIONS, suggestions.iter().map(Suggestion::describe).collect())
+        (Stock::Suggestions, suggestions.iter().map(Suggestion::describe).collect())
     } else {
-        (SOURCES, citations.iter().map(Citation::describe).collect())
+        (Stock::Sources, citations.iter().map(Citation::describe).collect())
     };
-    if lines.is_empty() { String::new() } else { format!("\n\n{}:\n{}", language.translate(heading), lines.join("\n")) }
+    if lines.is_empty() { String::new() } else { format!("\n\n{}:\n{}", heading.text(language), lines.join("\n")) }
 }
 
 #[cfg(test)]

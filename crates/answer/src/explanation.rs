@@ -4,13 +4,15 @@ use citewell_extract::Outline;
 use serde::Serialize;
 
 use crate::display::display;
-use crate::{Choice, Features, Judged, Plan, Reason};
+use crate::{Choice, Features, Judged, Plan, Raised, Reason};
 
 /// Why a reply was what it was.
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct Explanation {
     /// In a sentence.
     pub reason: String,
+    /// The question as it was read: after the earlier turn that it leans on, if any.
+    pub read_as: String,
     /// The probability from which a passage is given as the answer.
     pub answers_from: f32,
     /// The probability from which its page is suggested.
@@ -47,7 +49,8 @@ impl Plan {
     pub fn explain(&self) -> Explanation {
         let is_chosen = |at: usize| matches!(&self.choice, Choice::Passages(places) if places.contains(&at));
         Explanation {
-            reason: self.reason_in_words(),
+            reason: self.topic.iter().map(topic_in_words).chain([self.reason_in_words()]).collect(),
+            read_as: self.read_as.clone(),
             answers_from: self.fit.answers,
             suggests_from: self.fit.suggests,
             candidates: self.judged.iter().enumerate().map(|(at, judged)| explain(judged, is_chosen(at))).collect(),
@@ -67,9 +70,14 @@ impl Plan {
             Reason::Unlikely(best) => {
                 format!("The best passage answers with a probability of only {best:.2}, and {needed:.2} is needed.")
             }
+            Reason::TopicAlone => "No passage is quoted after its text.".into(),
             Reason::NoCandidates => "There is no text to answer from.".into(),
         }
     }
+}
+
+fn topic_in_words(topic: &Raised) -> String {
+    format!("The message belongs to the topic '{}', with a probability of {:.2}. ", topic.id, topic.probability)
 }
 
 fn explain(judged: &Judged, chosen: bool) -> ExplainedCandidate {

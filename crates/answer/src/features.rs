@@ -8,7 +8,7 @@ use strum::{EnumCount, VariantArray};
 
 use crate::display::{display, label};
 use crate::reading::sigmoid;
-use crate::{Candidate, Question, Reading};
+use crate::{Candidate, Passage, Question, Reading};
 
 /// Something about a candidate that bears on whether it answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumCount, VariantArray)]
@@ -32,8 +32,9 @@ pub enum Feature {
     Words,
     /// The share of the question's phrases that the likeliest unit and its heading have.
     UnitWords,
-    /// 1 for a passage of a file with pages, such as a form or a packet, and 0 for a web page's.
-    Paged,
+    /// For a passage of a file with pages, such as a form or a packet: the highest of the reader's probabilities for any
+    /// web page. So a file gives way to a page that answers, and loses nothing where there is none.
+    WebRival,
 }
 
 /// A candidate's value for each [`Feature`].
@@ -52,17 +53,19 @@ impl Features {
         let best_logit = read.iter().map(|(_, reading)| reading.passage).fold(f32::MIN, f32::max);
         let best_score = read.iter().map(|(candidate, _)| candidate.score).fold(f32::MIN, f32::max);
         let features = read.iter().map(|(candidate, reading)| {
+            let passage = &candidate.passage;
+            let is_sibling = |other: &Passage| other.document_id == passage.document_id && other.number != passage.number;
             Self::new(|feature| match feature {
                 Feature::Bias => 1.0,
                 Feature::Reader => reading.passage,
                 Feature::ReaderBehind => reading.passage - best_logit,
                 Feature::BestUnit => reading.best_unit().map_or(0.0, |(_, logit)| sigmoid(logit)),
-                Feature::SameDocument => same_document(candidate, read),
+                Feature::SameDocument => best_among(read, is_sibling),
                 Feature::Index => candidate.score,
                 Feature::IndexBehind => candidate.score - best_score,
                 Feature::Words => candidate.words,
                 Feature::UnitWords => unit_words(question, candidate, reading),
-                Feature::Paged => f32::from(candidate.passage.page.is_some()),
+                Feature::WebRival => best_among(read, |other| passage.page.is_some() && other.page.is_none()),
             })
         });
         features.collect()
@@ -83,10 +86,10 @@ impl From<Features> for BTreeMap<Feature, f32> {
     }
 }
 
-fn same_document(Candidate { passage, .. }: &Candidate, read: &[(Candidate, Reading)]) -> f32 {
-    let is_sibling =
-        |other: &Candidate| other.passage.document_id == passage.document_id && other.passage.number != passage.number;
-    read.iter().filter(|(other, _)| is_sibling(other)).map(|(_, reading)| sigmoid(reading.passage)).fold(0.0, f32::max)
+/// The reader's highest probability for any of the passages that are chosen.
+fn best_among(read: &[(Candidate, Reading)], is_chosen: impl Fn(&Passage) -> bool) -> f32 {
+    let chosen = read.iter().filter(|(candidate, _)| is_chosen(&candidate.passage));
+    chosen.map(|(_, reading)| sigmoid(reading.passage)).fold(0.0, f32::max)
 }
 
 fn unit_words(question: &Question, Candidate { passage, .. }: &Candidate, reading: &Reading) -> f32 {

@@ -1,86 +1,51 @@
-//! Whether a question leans on an earlier one.
+//! Which earlier turn a question leans on, if any.
 
-use citewell_search::words;
+use citewell_search::Language;
 
-use crate::Question;
-use crate::courtesy::without_courtesies;
-use crate::subjects::{POINTERS, is_in, subjects};
+use crate::{Intent, Intents, Models, Question};
 
-/// How many earlier questions a chain of follow-ups can lean on.
-const MAX_CHAIN: usize = 3;
-/// A question that names more things than this stands on its own.
-const MAX_SUBJECTS: usize = 2;
+/// How many of the visitor's earlier turns are searched for the subject.
+const TURNS_BACK: usize = 8;
+/// An earlier turn is cut to so many bytes. It is there only to name the subject.
+const EARLIER_BYTES: usize = 300;
+/// From this probability of leaning on an earlier turn, a question that finds nothing alone is tried after that turn.
+const MAY_LEAN: f32 = 0.1;
 
-const OPENERS: [&str; 8] = ["and", "also", "what about", "how about", "what if", "y", "también", "qué tal"];
-
-/// The ways to take a question, in the order in which to try them: on its own, or after the earlier question that names
-/// its subject.
-pub(crate) fn interpretations(question: &str, earlier: &[&str]) -> Vec<Question> {
-    let alone = Question::new(question, None);
-    let leaned_on = earlier.iter().rev().take(MAX_CHAIN).find(|text| !is_follow_up(&without_courtesies(text)));
-    let Some(following) = leaned_on.map(|earlier| Question::new(question, Some(earlier))) else {
-        return vec![alone];
-    };
-    let question = without_courtesies(question);
-    match (subjects(&question).len(), is_follow_up(&question)) {
-        (0, _) => vec![following],
+/// The ways to take a question, in the order in which to try them.
+pub(crate) async fn interpretations<M: Models>(
+    models: &M,
+    text: &str,
+    intents: &Intents,
+    earlier: &[&str],
+    language: Language,
+) -> Result<Vec<Question>, M::Error> {
+    let alone = Question::new(text, None, language);
+    let leaning = intents.of(Intent::FollowUp) + intents.of(Intent::NewSubject);
+    if leaning < MAY_LEAN {
+        return Ok(vec![alone]);
+    }
+    let Some(subject) = subject(models, earlier).await? else { return Ok(vec![alone]) };
+    let following = Question::new(text, Some(&subject), language);
+    Ok(match intents.likeliest() {
         // Alone, "Can I renew it?" would find the renewal of anything.
-        (_, true) if points_back(&question) => vec![following],
-        (_, true) => vec![following, alone],
-        _ => vec![alone],
-    }
+        Intent::FollowUp => vec![following],
+        Intent::NewSubject => vec![following, alone],
+        _ => vec![alone, following],
+    })
 }
 
-fn points_back(question: &str) -> bool {
-    let question = question.to_lowercase();
-    let words: Vec<&str> = words(&question).collect();
-    // "Is there parking?", "How much is it for a passport?" and "How do I seal this record?" point at nothing.
-    let names_its_own = |at: usize| match (words[at], words.get(at + 1).copied()) {
-        ("there", _) => true,
-        ("it", _) => {
-            words[at..].iter().any(|word| matches!(*word, "to" | "for"))
-                && at > 0
-                && matches!(words[at - 1], "is" | "does")
-        }
-        ("this" | "that" | "these" | "those", next) => next.is_some_and(|next| !subjects(next).is_empty()),
-        _ => false,
-    };
-    (0..words.len()).any(|at| is_in(POINTERS, words[at]) && !names_its_own(at))
-}
-
-fn is_follow_up(question: &str) -> bool {
-    let lower = question.to_lowercase();
-    let words: Vec<&str> = words(&lower).collect();
-    let opens_as_one =
-        words.len() <= 5 && OPENERS.iter().any(|opener| words.starts_with(&opener.split(' ').collect::<Vec<_>>()));
-    let subjects = subjects(question).len();
-    subjects == 0 || (subjects <= MAX_SUBJECTS && (opens_as_one || points_back(question)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_follow_up_is_a_question_without_a_subject_of_its_own() {
-        for question in [
-            "and how much is it?",
-            "How long does that take?",
-            "¿Y cuánto cuesta?",
-            "What about for minors?",
-            "Can I renew it online?",
-        ] {
-            assert!(is_follow_up(question), "{question}");
-        }
-        for question in [
-            "How much does a marriage license cost?",
-            "Is there parking?",
-            "And where do I report for jury duty?",
-            "hours of the clerk",
-            "How much is it for a passport?",
-            "How do I seal this record?",
-        ] {
-            assert!(!is_follow_up(question), "{question}");
+/// The latest turn that names a subject. Thanks, and follow-ups that keep the subject, are passed over.
+async fn subject<M: Models>(models: &M, earlier: &[&str]) -> Result<Option<String>, M::Error> {
+    let recent = earlier.iter().rev().take(TURNS_BACK);
+    let turns: Vec<String> = recent.map(|turn| turn[..turn.floor_char_boundary(EARLIER_BYTES)].to_owned()).collect();
+    let senses = models.understand(turns.clone()).await?;
+    let mut oldest_follow_up = None;
+    for (turn, sense) in turns.into_iter().zip(senses) {
+        match sense.intents.likeliest() {
+            Intent::Courtesy => {}
+            Intent::FollowUp => oldest_follow_up = Some(turn),
+            _ => return Ok(Some(turn)),
         }
     }
+    Ok(oldest_follow_up)
 }

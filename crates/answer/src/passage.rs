@@ -1,8 +1,11 @@
 //! A chunk of a document, and how it stands to its neighbours.
 
 use citewell_extract::ListMarker;
+use citewell_search::Language;
 use jiff::ToSpan;
 use jiff::civil::Date;
+
+use crate::Stock;
 
 /// A chunk, with what a citation needs to know of its document.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +46,11 @@ impl Passage {
     pub fn runs_with(&self, other: &Self) -> bool {
         let is_apart = |passage: &Self| passage.heading.is_empty() && !passage.text.starts_with('#');
         self.document_id == other.document_id && (self.page.is_some() || is_apart(self) == is_apart(other))
+    }
+
+    /// A line that gives the date of a passage from a news item.
+    pub fn dateline(&self, language: Language) -> Option<String> {
+        self.published.map(|day| format!("{}: {day}", Stock::Published.text(language)))
     }
 
     /// Whether it is from a news item of over a year ago, whose fees and hours may have changed since.

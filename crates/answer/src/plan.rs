@@ -1,44 +1,45 @@
 //! Deciding what to say, before a word of it is written.
 
 use citewell_extract::Outline;
+use citewell_search::Language;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
 use crate::display::is_title;
 use crate::follow_up::interpretations;
-use crate::staff::{self, StaffMatch};
-use crate::{Citation, DEPTH, Fit, Judged, Language, Library, Models, StaffAnswer, Suggestion, judge, quoted};
+use crate::{DEPTH, Fit, Judged, Library, Match, Models, Passage, Question, Raised, StaffAnswer, Topic, judge};
 
 const MAX_PASSAGES: usize = 3;
-const MAX_SUGGESTIONS: usize = 3;
-/// A second passage is quoted if the chance that it answers while the first does not is at least this. On held-out
-/// sites, less made answers longer without making more of them right.
-const WORTH_A_SECOND: f32 = 0.1;
+/// How many candidates are read to find the site's own page on a topic.
+const TOPIC_PAGE_DEPTH: usize = 6;
 
-/// A question, and all else that its answer depends on but the passages and the models.
+/// A message, and all else that its answer depends on but the passages and the models.
 #[derive(Clone, Copy, Debug)]
 pub struct Inquiry<'a> {
     /// The visitor's last turn.
     pub question: &'a str,
     /// The visitor's turns before it, oldest first.
     pub earlier: &'a [&'a str],
+    /// The language in which to reply.
+    pub language: Language,
     /// The bot's fixed replies.
     pub staff_answers: &'a [StaffAnswer],
+    /// The bot's own topics, and its changes to the stock ones.
+    pub topics: &'a [Topic],
     /// Staff answers expire, and news grows old.
     pub now: Timestamp,
 }
 
-/// What to say.
+/// What to say, after any topic's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Choice {
     /// This reply of the staff's.
     Staff(String),
     /// The passages that answer, best first, as places among [`Plan::judged`].
     Passages(Vec<usize>),
-    /// The fallback, and the nearest pages.
+    /// No answer, but the nearest pages.
     Suggestions,
-    /// The fallback alone.
+    /// No answer.
     Nothing,
 }
 
@@ -46,90 +47,88 @@ pub enum Choice {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     /// The question means what an example of a staff answer does.
-    LikeExample(StaffMatch),
+    LikeExample(Match),
     /// The best passage has this probability, which reaches the fit's threshold.
     Likely(f32),
     /// The best passage has only this probability.
     Unlikely(f32),
+    /// The message's topic takes no quotation.
+    TopicAlone,
     /// The library has no passage with a sentence or a row.
     NoCandidates,
 }
 
-/// What kind of reply a question got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// From documents.
-    Answered,
-    /// By a staff answer.
-    Staff,
-    /// No answer, but pages that may help.
-    Suggested,
-    /// Nothing was near.
-    #[default]
-    Unanswered,
-}
-
-impl Outcome {
-    /// Whether the reply was more than the fallback.
-    pub fn is_answer(self) -> bool {
-        matches!(self, Self::Answered | Self::Staff)
-    }
-}
-
-/// A plan, put into words.
-#[derive(Clone, Debug, Default)]
-pub struct Reply {
-    /// The text, with a marker for each citation.
-    pub content: String,
-    /// In the order of their markers.
-    pub citations: Vec<Citation>,
-}
-
-/// What to say to one question, and why.
+/// What to say to one message, and why.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// The topic whose text comes first.
+    pub topic: Option<Raised>,
     /// What to say.
     pub choice: Choice,
     /// Why.
     pub reason: Reason,
-    /// The question's language.
+    /// The language in which to reply.
     pub language: Language,
+    /// The question as it was read: after the earlier turn that it leans on, if any.
+    pub read_as: String,
     /// The candidates that were read, likeliest first.
     pub judged: Vec<Judged>,
+    /// A passage of the site's own page on the topic.
+    pub topic_page: Option<Passage>,
     /// The fit that judged them.
     pub fit: Fit,
 }
 
 impl Plan {
-    /// Looks for a staff answer, then for passages that answer, then for pages that are near.
+    /// A topic's text and nothing more, or with no topic the fallback.
+    pub fn topic_alone(topic: Option<Raised>, inquiry: Inquiry<'_>, fit: &Fit) -> Self {
+        Self {
+            reason: if topic.is_some() { Reason::TopicAlone } else { Reason::NoCandidates },
+            topic,
+            choice: Choice::Nothing,
+            language: inquiry.language,
+            read_as: inquiry.question.to_owned(),
+            judged: Vec::new(),
+            topic_page: None,
+            fit: fit.clone(),
+        }
+    }
+
+    /// Looks for a crisis, a staff answer and any other topic, then for passages that answer or pages that are near.
     pub async fn make<L, M>(library: &L, models: &M, inquiry: Inquiry<'_>) -> Result<Self, L::Error>
     where
         L: Library,
         M: Models<Error = L::Error>,
     {
-        let mut plan = Self {
-            choice: Choice::Nothing,
-            reason: Reason::NoCandidates,
-            language: Language::of_question(inquiry.question),
-            judged: Vec::new(),
-            fit: models.fit().clone(),
-        };
-        if let Some((staff, found)) = staff::find(models, inquiry).await? {
-            return Ok(Self {
-                choice: Choice::Staff(staff.answer.clone()),
-                reason: Reason::LikeExample(found),
-                ..plan
-            });
+        let Inquiry { question, earlier, language, now, .. } = inquiry;
+        let crisis = Raised::crisis(models, inquiry).await?;
+        let intents = models.understand(vec![question.to_owned()]).await?.remove(0).intents;
+        let questions = interpretations(models, question, &intents, earlier, language).await?;
+
+        // "How much is it?" has as many answers as it has subjects, so a follow-up is matched together with its own.
+        let asked = questions[0].whole().text();
+        if let Some((staff, found)) = StaffAnswer::find(models, inquiry.staff_answers, asked, now).await? {
+            let choice = Choice::Staff(staff.text(language).to_owned());
+            let plan = Self::topic_alone(crisis, inquiry, models.fit());
+            return Ok(Self { choice, reason: Reason::LikeExample(found), read_as: asked.to_owned(), ..plan });
         }
-        for question in interpretations(inquiry.question, inquiry.earlier) {
-            let mut candidates = library.candidates(question.whole(), DEPTH).await?;
-            candidates.retain(|candidate| has_body(&candidate.passage.text));
-            plan.judged = judge(models, &question, candidates).await?;
-            plan.decide(inquiry.now);
+        let topic = if crisis.is_some() { crisis } else { Raised::other(models, inquiry, &intents).await? };
+        let mut plan = Self::topic_alone(topic, inquiry, models.fit());
+        if plan.topic.as_ref().is_some_and(|topic| !topic.quotes && topic.page.is_none()) {
+            return Ok(plan);
+        }
+
+        for question in &questions {
+            plan.read_as = question.whole().text().to_owned();
+            plan.judged = search(library, models, question, DEPTH).await?;
+            plan.decide(now);
             if matches!(plan.choice, Choice::Passages(_)) {
                 break;
             }
+        }
+        if let Some(question) = plan.topic.as_ref().and_then(|topic| topic.page) {
+            let best = search(library, models, &Question::alone(question), TOPIC_PAGE_DEPTH).await?.into_iter().next();
+            plan.topic_page = best.filter(|best| best.probability >= plan.fit.answers).map(|best| best.candidate.passage);
         }
         Ok(plan)
     }
@@ -144,30 +143,27 @@ impl Plan {
 
     fn decide(&mut self, now: Timestamp) {
         let Some(best) = self.judged.first().map(|judged| judged.probability) else { return };
-        let mut answering: Vec<usize> =
-            (0..self.judged.len()).filter(|&at| self.judged[at].probability >= self.fit.answers).collect();
-        if answering.is_empty() {
+        let may_quote = self.topic.as_ref().is_none_or(|topic| topic.quotes);
+        if !may_quote || best < self.fit.answers {
             self.choice = if best >= self.fit.suggests { Choice::Suggestions } else { Choice::Nothing };
-            self.reason = Reason::Unlikely(best);
+            self.reason = if may_quote { Reason::Unlikely(best) } else { Reason::TopicAlone };
             return;
         }
-        let today = TimeZone::UTC.to_datetime(now).date();
-        let passage = |at: usize| &self.judged[at].candidate.passage;
-        prefer(&mut answering, |at| Some(!passage(at).is_old_news(today)));
-        prefer(&mut answering, |at| Language::of_passage(&passage(at).text).map(|own| own == self.language));
+        let mut answering = self.preferred(self.fit.answers, now);
         answering.truncate(MAX_PASSAGES);
         self.reason = Reason::Likely(self.judged[answering[0]].probability);
         self.choice = Choice::Passages(answering);
     }
 
-    /// What kind of reply this is.
-    pub fn outcome(&self) -> Outcome {
-        match self.choice {
-            Choice::Staff(_) => Outcome::Staff,
-            Choice::Passages(_) => Outcome::Answered,
-            Choice::Suggestions => Outcome::Suggested,
-            Choice::Nothing => Outcome::Unanswered,
-        }
+    /// The places of the passages that are at least this probable. Old news is left out if anything else is among them,
+    /// and another language if the question's own is.
+    pub fn preferred(&self, probability: f32, now: Timestamp) -> Vec<usize> {
+        let today = TimeZone::UTC.to_datetime(now).date();
+        let passage = |at: usize| &self.judged[at].candidate.passage;
+        let mut places: Vec<usize> = (0..self.judged.len()).filter(|&at| self.judged[at].probability >= probability).collect();
+        prefer(&mut places, |at| Some(!passage(at).is_old_news(today)));
+        prefer(&mut places, |at| Language::of_passage(&passage(at).text).map(|own| own == self.language));
+        places
     }
 
     /// The passages that answer, best first.
@@ -175,29 +171,16 @@ impl Plan {
         let Choice::Passages(places) = &self.choice else { return Vec::new() };
         places.iter().map(|&at| &self.judged[at]).collect()
     }
+}
 
-    /// The reply in the staff's or the site's own words, or else `fallback`.
-    pub async fn render<L: Library>(&self, library: &L, fallback: &str) -> Result<Reply, L::Error> {
-        let content = match &self.choice {
-            Choice::Staff(reply) => reply,
-            Choice::Suggestions | Choice::Nothing => self.language.translate(fallback),
-            Choice::Passages(_) => return quoted::quote(library, &worth_quoting(self.passages()), self.language).await,
-        };
-        Ok(Reply { content: content.to_owned(), citations: Vec::new() })
-    }
-
-    /// The nearest pages that the reply does not cite, best first.
-    pub fn suggestions(&self, cited: &[Citation]) -> Vec<Suggestion> {
-        let mut shown: Vec<&str> = cited.iter().map(|citation| citation.document_id.as_str()).collect();
-        let mut suggestions = Vec::new();
-        for Judged { candidate, .. } in self.judged.iter().filter(|judged| judged.probability >= self.fit.suggests) {
-            if suggestions.len() < MAX_SUGGESTIONS && !shown.contains(&candidate.passage.document_id.as_str()) {
-                shown.push(&candidate.passage.document_id);
-                suggestions.push(Suggestion::new(&candidate.passage));
-            }
-        }
-        suggestions
-    }
+async fn search<L, M>(library: &L, models: &M, question: &Question, depth: usize) -> Result<Vec<Judged>, L::Error>
+where
+    L: Library,
+    M: Models<Error = L::Error>,
+{
+    let mut candidates = library.candidates(question.whole(), depth).await?;
+    candidates.retain(|candidate| has_body(&candidate.passage.text));
+    judge(models, question, candidates).await
 }
 
 /// A passage of nothing but headings or questions answers nothing.
@@ -206,22 +189,9 @@ fn has_body(text: &str) -> bool {
     (0..outline.units.len()).any(|at| !is_title(&outline, at))
 }
 
-/// Drops the passages that are known to lack a quality, if one that has it answers too.
-fn prefer(answering: &mut Vec<usize>, has_it: impl Fn(usize) -> Option<bool>) {
-    if answering.iter().any(|&at| has_it(at) == Some(true)) {
-        answering.retain(|&at| has_it(at) != Some(false));
+/// Drops the passages that are known to lack a quality, if one has it.
+fn prefer(places: &mut Vec<usize>, has_it: impl Fn(usize) -> Option<bool>) {
+    if places.iter().any(|&at| has_it(at) == Some(true)) {
+        places.retain(|&at| has_it(at) != Some(false));
     }
-}
-
-/// The first passage, and each further one that may well answer where those before it do not.
-fn worth_quoting(mut passages: Vec<&Judged>) -> Vec<&Judged> {
-    let mut still_unanswered = 1.0;
-    let mut is_first = true;
-    passages.retain(|judged| {
-        let is_worth_it = is_first || still_unanswered * judged.probability >= WORTH_A_SECOND;
-        still_unanswered *= 1.0 - judged.probability;
-        is_first = false;
-        is_worth_it
-    });
-    passages
 }

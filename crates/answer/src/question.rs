@@ -1,8 +1,7 @@
 //! A question, ready to be searched for and read.
 
-use citewell_search::Query;
+use citewell_search::{Language, Query};
 
-use crate::courtesy::without_courtesies;
 use crate::{Pair, Passage, pieces};
 
 /// A question on its own and, if it follows up an earlier one, also after that.
@@ -13,11 +12,15 @@ pub struct Question {
 }
 
 impl Question {
-    /// Greetings and polite openings are left out.
-    pub fn new(text: &str, earlier: Option<&str>) -> Self {
-        let text = without_courtesies(text);
-        let following = earlier.map(|earlier| Query::new(&format!("{} >> {text}", without_courtesies(earlier))));
-        Self { own: Query::new(&text), following }
+    /// The language chooses the glossary.
+    pub fn new(text: &str, earlier: Option<&str>, language: Language) -> Self {
+        let following = earlier.map(|earlier| Query::in_language(&format!("{earlier} >> {text}"), language));
+        Self { own: Query::in_language(text, language), following }
+    }
+
+    /// A question that follows up nothing, in whatever language it seems to be in.
+    pub fn alone(text: &str) -> Self {
+        Self { own: Query::new(text), following: None }
     }
 
     /// The last turn alone.

@@ -3,14 +3,17 @@
 use std::sync::LazyLock;
 
 use citewell_extract::Outline;
+use citewell_search::Language;
 use regex::Regex;
 
 use crate::display::label;
 use crate::excerpt::{Chance, Excerpt};
 use crate::reading::sigmoid;
-use crate::{Citation, Judged, Language, Library, Passage, Reply, seam};
+use crate::{Citation, Judged, Library, Passage, Stock, seam};
 
-/// A further passage is quoted only if the answer then stays within this many bytes.
+/// A further passage is quoted if the chance that it answers, while those before it do not, is at least this.
+const WORTH_ANOTHER: f32 = 0.1;
+/// It is quoted only if the answer then stays within this many bytes.
 const MAX_LENGTH: usize = 1100;
 /// A procedure can go on for this many passages on either side of the one that was found.
 const NEIGHBOURS: i64 = 4;
@@ -23,41 +26,71 @@ fn without_markers(text: &str) -> String {
     BRACKETED.replace_all(text, "($1)").into_owned()
 }
 
-pub(crate) async fn quote<L: Library>(
+/// Words of one passage, ready to be shown.
+pub(crate) struct Quotation {
+    /// Tells the visitor that it is in another language than theirs.
+    pub notice: Option<&'static str>,
+    /// The lines above it: a news item's date, and the heading that it stands under.
+    above: Vec<String>,
+    pub text: String,
+    /// Its own document, and those that repeat it.
+    pub citations: Vec<Citation>,
+}
+
+impl Quotation {
+    pub fn labelled(&self) -> String {
+        self.above.iter().chain([&self.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Quotes the first passage, and each further one that may well answer where those before it do not.
+pub(crate) async fn quotations<L: Library>(
     library: &L,
     passages: &[&Judged],
     language: Language,
-) -> Result<Reply, L::Error> {
-    let mut reply = Reply::default();
+) -> Result<Vec<Quotation>, L::Error> {
+    let mut quotations = Vec::<Quotation>::new();
+    let mut still_unanswered = 1.0;
     for judged in passages {
+        if !quotations.is_empty() && still_unanswered * judged.probability < WORTH_ANOTHER {
+            break;
+        }
+        still_unanswered *= 1.0 - judged.probability;
         let passage = &judged.candidate.passage;
-        let neighbours = library.neighbours(passage, NEIGHBOURS).await?;
-        let (label, excerpt) = excerpt(judged, neighbours);
+        let (label, excerpt) = excerpt(judged, library.neighbours(passage, NEIGHBOURS).await?);
         let text = without_markers(&excerpt.text);
-        let is_first = reply.citations.is_empty();
-        if !is_first && (reply.content.contains(&text) || reply.content.len() + label.len() + text.len() > MAX_LENGTH) {
+        let said: String = quotations.iter().map(Quotation::labelled).collect();
+        if !said.is_empty() && (said.contains(&text) || said.len() + label.len() + text.len() > MAX_LENGTH) {
             continue;
         }
 
-        let mut sources = vec![passage.clone()];
-        for copy in library.repeats(passage, MAX_COPIES).await? {
-            // Only the passage is known to repeat, not what the excerpt took from its neighbours.
-            let is_new = sources.iter().all(|source| source.document_id != copy.document_id);
-            if is_new && copy.text.contains(&excerpt.quote.verbatim) {
-                sources.push(copy);
-            }
-        }
-        let mut markers = String::new();
-        for source in &sources {
-            let citation = Citation::new(reply.citations.len() + 1, source, &excerpt.quote);
-            markers.push_str(&citation.marker());
-            reply.citations.push(citation);
-        }
-        let gap = if is_first { "" } else { "\n\n" };
-        let label = if label.is_empty() { label } else { without_markers(&label) + "\n" };
-        reply.content.push_str(&format!("{gap}{}{label}{text} {markers}", language.dateline(passage)));
+        let cited: usize = quotations.iter().map(|earlier| earlier.citations.len()).sum();
+        let sources = sources(library, passage, &excerpt).await?;
+        let citations = sources.iter().zip(cited + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote));
+        let foreign = Language::of_passage(&passage.text).filter(|own| *own != language);
+        let notice = foreign.map(|own| Stock::naming(own).text(language));
+        let label = Some(without_markers(&label)).filter(|label| !label.is_empty());
+        quotations.push(Quotation {
+            notice: notice.filter(|_| quotations.iter().all(|earlier| earlier.notice != notice)),
+            above: passage.dateline(language).into_iter().chain(label).collect(),
+            text,
+            citations: citations.collect(),
+        });
     }
-    Ok(reply)
+    Ok(quotations)
+}
+
+/// The passage, and its copies in other documents.
+async fn sources<L: Library>(library: &L, passage: &Passage, excerpt: &Excerpt) -> Result<Vec<Passage>, L::Error> {
+    let mut sources = vec![passage.clone()];
+    for copy in library.repeats(passage, MAX_COPIES).await? {
+        // Only the passage is known to repeat, not what the excerpt took from its neighbours.
+        let is_new = sources.iter().all(|source| source.document_id != copy.document_id);
+        if is_new && copy.text.contains(&excerpt.quote.verbatim) {
+            sources.push(copy);
+        }
+    }
+    Ok(sources)
 }
 
 /// A passage amid its neighbours' text, and the offset at which it starts there.

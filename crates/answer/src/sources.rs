@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use citewell_search::Query;
 
-use crate::{Fit, Pair, Passage, Reading};
+use crate::{Fit, Intents, Pair, Passage, Reading};
 
 /// A passage that the index found.
 #[derive(Clone, Debug)]
@@ -15,6 +15,15 @@ pub struct Candidate {
     pub score: f32,
     /// Its BM25 score alone, as a share of a full match.
     pub words: f32,
+}
+
+/// What the embedder makes of a message.
+#[derive(Clone, Debug)]
+pub struct Sense {
+    /// At unit length.
+    pub vector: Arc<[f32]>,
+    /// What kind of message it is.
+    pub intents: Intents,
 }
 
 /// The passages that one bot answers from.
@@ -41,8 +50,11 @@ pub trait Models: Sync {
     /// Why they could not be run.
     type Error;
 
-    /// A unit vector for each question.
-    fn embed(&self, questions: Vec<String>) -> impl Future<Output = Result<Vec<Arc<[f32]>>, Self::Error>> + Send;
+    /// The sense of each of a visitor's messages.
+    fn understand(&self, messages: Vec<String>) -> impl Future<Output = Result<Vec<Sense>, Self::Error>> + Send;
+
+    /// The vector of each example that staff wrote. The same ones are asked for with every question.
+    fn embed_examples(&self, examples: Vec<String>) -> impl Future<Output = Result<Vec<Arc<[f32]>>, Self::Error>> + Send;
 
     /// How well each passage answers its question.
     fn read(&self, pairs: Vec<Pair>) -> impl Future<Output = Result<Vec<Reading>, Self::Error>> + Send;

@@ -19,6 +19,8 @@ use crate::search::Indexes;
 
 /// Beyond this, a question would wait for seconds, and is refused at once instead.
 const SEARCHES_PER_CORE: usize = 24;
+/// How long a refused message waits to be screened for a crisis. One takes a few milliseconds.
+const SCREENING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The operator's choices.
 #[derive(Default)]
@@ -42,6 +44,7 @@ pub struct App {
     pub metrics: Metrics,
     pub data_dir: PathBuf,
     searches: Semaphore,
+    screening: Semaphore,
     /// Spare the workers from waiting for their next poll.
     pub jobs_changed: Notify,
     pub outbox_changed: Notify,
@@ -61,6 +64,7 @@ impl App {
             metrics: Metrics::default(),
             data_dir: location.data_dir.clone(),
             searches: Semaphore::new(SEARCHES_PER_CORE * pool.threads()),
+            screening: Semaphore::new(1),
             jobs_changed: Notify::new(),
             outbox_changed: Notify::new(),
             encoders: OnceLock::new(),
@@ -79,6 +83,12 @@ impl App {
 
     pub fn models<'a>(&'a self, access: &'a Access) -> Result<LocalModels<'a>> {
         Ok(LocalModels { encoders: self.encoders()?, pool: &self.pool, account: &access.account })
+    }
+
+    /// The right to screen a refused message for a crisis. One at a time cannot crowd out those who were admitted.
+    pub async fn turn_to_screen(&self) -> Result<SemaphorePermit<'_>> {
+        let turn = tokio::time::timeout(SCREENING_PATIENCE, self.screening.acquire()).await;
+        turn.ok().and_then(Result::ok).ok_or(Error::Overloaded)
     }
 
     /// The right to search, held for as long as the search takes.

@@ -6,6 +6,7 @@ use crate::{
     Backend, Learned, LoadError,
     checkpoint::Checkpoint,
     config::{Config, Pooling},
+    dense::Dense,
     merging::Plan,
     tokenizer::Tokenizer,
     transformer::Transformer,
@@ -13,6 +14,8 @@ use crate::{
 
 /// The share of a passage's tokens that each layer merges away. The first layer's tokens still differ too much.
 const MERGED: [f32; 6] = [0.0, 0.25, 0.25, 0.25, 0.5, 0.0];
+/// The vector has unit length, so the logits of intents were trained with a scale.
+const INTENT_SCALE: f32 = 10.0;
 
 /// Turns text into a vector whose dot product with another says how close they are in meaning.
 pub struct Embedder {
@@ -20,6 +23,8 @@ pub struct Embedder {
     transformer: Transformer,
     /// Trained to bring questions near the passages that answer them, whose vectors stay as they were stored.
     for_questions: Transformer,
+    /// From a question's vector to the logits of its intents.
+    intents: Option<Dense>,
 }
 
 impl Embedder {
@@ -30,7 +35,9 @@ impl Embedder {
         let transformer = Transformer::load(Checkpoint::open(dir)?, config, pooling, backend)?;
         let checkpoint = learned.into_iter().fold(Checkpoint::open(dir)?, Checkpoint::with);
         let for_questions = transformer.variant(&checkpoint)?;
-        Ok(Self { tokenizer, transformer, for_questions })
+        let intents = learned.filter(|learned| learned.changes("intent."));
+        let intents = intents.map(|learned| learned.dense("intent", transformer.width())).transpose()?;
+        Ok(Self { tokenizer, transformer, for_questions, intents })
     }
 
     /// The length of every vector.
@@ -50,6 +57,11 @@ impl Embedder {
     /// The vector with which to look for passages. It is [`Embedder::embed`], unless the model was tuned for questions.
     pub fn embed_question(&self, text: &str) -> Vec<f32> {
         self.unit_vector(&self.for_questions, text, Plan::default())
+    }
+
+    /// For a vector of [`Embedder::embed_question`], a logit for each intent that the model was tuned to tell, if any.
+    pub fn classify(&self, vector: &[f32]) -> Vec<f32> {
+        self.intents.iter().flat_map(|intents| intents.apply(vector)).map(|logit| INTENT_SCALE * logit).collect()
     }
 
     /// Nearly [`Embedder::embed`], in two thirds of the time: tokens that have become alike are merged on the way.

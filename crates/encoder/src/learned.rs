@@ -11,7 +11,7 @@ use safetensors::{
     tensor::{Dtype, Metadata},
 };
 
-use crate::{LoadError, checkpoint::HEADER_START, kernels};
+use crate::{LoadError, checkpoint::HEADER_START, dense::Dense, kernels};
 
 /// How errors name the file, which may be no more than bytes in the program.
 const NAME: &str = "the file of learned weights";
@@ -66,7 +66,14 @@ impl Learned {
         Ok(kernels::multiply(&left, &right, [rows, rank, columns]))
     }
 
-    pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, LoadError> {
+    /// A layer that the published model lacks.
+    pub(crate) fn dense(&self, name: &str, inputs: usize) -> Result<Dense, LoadError> {
+        let (weight, bias) = (format!("{name}.weight"), format!("{name}.bias"));
+        let outputs = self.0.metadata.info(&bias).map_or(0, |info| info.shape.iter().product());
+        Ok(Dense::new(self.tensor(&weight, &[outputs, inputs])?, self.tensor(&bias, &[outputs])?))
+    }
+
+    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, LoadError> {
         let info = self.0.metadata.info(name).filter(|info| info.shape == shape);
         let info = info.ok_or_else(|| damaged(format!("it has no tensor `{name}` of the shape {shape:?}")))?;
         let data = &self.0.bytes[self.0.data_start..][info.data_offsets.0..info.data_offsets.1];

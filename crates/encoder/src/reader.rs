@@ -70,7 +70,7 @@ impl Reader {
             classifier: Classifier::load(&checkpoint, &config)?,
             transformer: Transformer::load(checkpoint, config, Pooling::First, backend)?,
             heads,
-            pointer: Dense::new(learned.tensor("pointer.weight", &[1, clues])?, learned.tensor("pointer.bias", &[1])?),
+            pointer: learned.dense("pointer", clues)?,
         })
     }
 

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::words::{Form, split};
+use crate::words::Form;
 
 /// The most words that an entry has.
 pub(crate) const LONGEST_PHRASE: usize = 4;
@@ -43,12 +43,6 @@ impl Glossary {
         Self(forms.iter().map(by_form).collect())
     }
 
-    /// Whether the word has an entry, short of cutting it to its stem.
-    pub fn lists(&self, word: &str) -> bool {
-        let mut tables = self.0.iter().filter(|(form, _)| *form != Form::SpanishStem);
-        tables.any(|(form, table)| table.contains_key(&form.reducer()(word)))
-    }
-
     /// The other wordings of a phrase in lower case, if it has any.
     pub fn look_up(&self, phrase: &str) -> Option<Vec<&'static str>> {
         self.0.iter().find_map(|(form, table)| {
@@ -67,14 +61,10 @@ impl Glossary {
     }
 }
 
-/// Every word of English in the glossaries.
-pub(crate) fn english_words() -> impl Iterator<Item = &'static str> {
-    entries(SPANISH_LINES).map(|entry| entry.wordings).chain([ENGLISH_LINES]).flat_map(split)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::words::split;
 
     #[test]
     fn every_line_is_an_entry_that_can_be_found() {

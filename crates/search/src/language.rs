@@ -1,43 +1,99 @@
-//! Whether a question is in Spanish. A few words are too little for statistics to tell the languages apart.
+//! Which language a text is in: a linear model over runs of letters, trained on messages of a few words.
+//!
+//! `training/reader_training/train_languages.py` makes `languages.bin`: a line of codes, then for each bucket a signed
+//! byte for each language.
 
-use std::cmp::Ordering;
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::glossary::{SPANISH, english_words};
-use crate::words::split;
+const BUCKETS: usize = 1 << 14;
+const LONGEST_GRAM: usize = 4;
+/// What one step of a weight is worth, in logits.
+const STEP: f32 = 1.0 / 8.0;
+/// A hint wins where the words alone leave its language at least a twentieth as likely as the best.
+const HINT_LOGIT: f32 = 3.0;
+/// A passage's language is known only if no other comes within this many logits.
+const CLEAR_LEAD: f32 = 4.0;
+/// More words than this tell no more.
+const WORDS_READ: usize = 80;
 
-/// People who write Spanish borrow English nouns, and the other way round, but not these.
-const SPANISH_GRAMMAR: &str = "qué que cómo como cuál cual cuáles cuales cuándo cuando cuánto cuanto cuánta cuántos \
-    cuantos cuántas dónde donde quién quien puedo tengo necesito quiero debo para por una es está hay mi y en el hola \
-    de del la las los un se";
-const ENGLISH_GRAMMAR: &str = "what how when where who which why the is are do does can i my to of for and in you it";
+struct Model {
+    /// English is first, so it wins a tie.
+    codes: Vec<&'static str>,
+    weights: &'static [u8],
+}
 
-static ENGLISH_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| english_words().collect());
+static MODEL: LazyLock<Model> = LazyLock::new(|| {
+    let file: &[u8] = include_bytes!("../languages.bin");
+    let line_end = file.iter().position(|byte| *byte == b'\n').expect("the file opens with a line of codes");
+    let codes = str::from_utf8(&file[..line_end]).expect("the codes are text");
+    Model { codes: codes.split(' ').collect(), weights: &file[line_end + 1..] }
+});
 
-/// Whether a question is in Spanish: by its grammar words or, if those do not tell, by its other words.
-pub fn is_spanish(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    let count = |known: &str| split(&lower).filter(|word| known.split(' ').any(|listed| listed == *word)).count();
-    match count(SPANISH_GRAMMAR).cmp(&count(ENGLISH_GRAMMAR)) {
-        _ if text.contains('¿') => true,
-        Ordering::Equal => has_more_spanish(text),
-        more_or_less => more_or_less.is_gt(),
+/// A language that the detector knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Language(&'static str);
+
+impl Language {
+    /// Also what a text without words is taken for.
+    pub const ENGLISH: Self = Self("en");
+    /// The one other language that has a glossary.
+    pub const SPANISH: Self = Self("es");
+
+    /// The language of a tag such as `es` or `zh-Hant`, if the detector knows it.
+    pub fn from_tag(tag: &str) -> Option<Self> {
+        let code = tag.split(['-', '_']).next()?;
+        MODEL.codes.iter().copied().find(|known| known.eq_ignore_ascii_case(code)).map(Self)
+    }
+
+    /// Its ISO 639-1 code.
+    pub fn code(self) -> &'static str {
+        self.0
+    }
+
+    /// The likeliest language of a message. A hint decides only where the words leave doubt.
+    pub fn of_message(text: &str, hint: Option<Self>) -> Self {
+        ranked(text, hint)[0].0
+    }
+
+    /// `None` for a passage that is too short or too mixed to tell.
+    pub fn of_passage(text: &str) -> Option<Self> {
+        let ranked = ranked(text, None);
+        (ranked[0].1 - ranked[1].1 >= CLEAR_LEAD).then_some(ranked[0].0)
     }
 }
 
-/// Names do not count: many a county has a Spanish one.
-fn has_more_spanish(text: &str) -> bool {
-    let has_names = text.chars().skip(1).any(char::is_uppercase);
-    let words = split(text).filter(|word| !has_names || !word.contains(char::is_uppercase)).map(str::to_lowercase);
-    let (english, other): (Vec<_>, Vec<_>) = words.partition(|word| is_english(word));
-    let spanish = |words: &[String]| words.iter().filter(|word| SPANISH.lists(word)).count();
-    !other.is_empty() && spanish(&other) > english.len() - spanish(&english)
+/// Each language with its logit, likeliest first.
+fn ranked(text: &str, hint: Option<Language>) -> Vec<(Language, f32)> {
+    let Model { codes, weights } = &*MODEL;
+    let buckets = buckets(text);
+    let scale = STEP / (buckets.len().max(1) as f32).sqrt();
+    let mut ranked = Vec::new();
+    for (column, code) in codes.iter().enumerate() {
+        let sum: i32 = buckets.iter().map(|bucket| i32::from(weights[bucket * codes.len() + column].cast_signed())).sum();
+        let bonus = if hint == Some(Language(code)) { HINT_LOGIT } else { 0.0 };
+        ranked.push((Language(code), sum as f32 * scale + bonus));
+    }
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked
 }
 
-fn is_english(word: &str) -> bool {
-    let bases = ["s", "es", "d", "ed"].into_iter().filter_map(|ending| word.strip_suffix(ending));
-    bases.filter(|base| base.len() > 2).chain([word]).any(|base| ENGLISH_WORDS.contains(base))
+fn buckets(text: &str) -> Vec<usize> {
+    let mut buckets = Vec::new();
+    let mut add = |feature: &str| buckets.push(crc32fast::hash(feature.as_bytes()) as usize % BUCKETS);
+    for word in text.to_lowercase().split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(WORDS_READ) {
+        let padded = format!(" {word} ");
+        let edges: Vec<usize> = padded.char_indices().map(|(at, _)| at).chain([padded.len()]).collect();
+        for size in 2..=LONGEST_GRAM {
+            edges.windows(size + 1).for_each(|gram| add(&padded[gram[0]..gram[size]]));
+        }
+        add(&padded);
+        add(&padded);
+        // A script shows in a letter's code, even if the letter itself was never seen.
+        for letter in word.chars().filter(|letter| !letter.is_ascii()) {
+            [0, 7, 12].iter().for_each(|shift| add(&format!("#{}/{shift}", u32::from(letter) >> shift)));
+        }
+    }
+    buckets
 }
 
 #[cfg(test)]
@@ -45,22 +101,35 @@ mod tests {
     use super::*;
 
     #[test]
-    fn short_questions_are_told_apart() {
-        let spanish =
-            ["cuanto cuesta un divorcio", "¿Horario?", "servicio de jurado", "Desalojo", "cómo pido child support"];
-        for question in spanish {
-            assert!(is_spanish(question), "{question}");
-        }
-        let english = [
-            "Where is the Los Angeles court?",
-            "pro se divorce forms for my case",
-            "parking",
-            "fines",
-            "Santa Clara",
-            "CASA program",
+    fn short_messages_are_told_apart() {
+        let cases: [(&str, &[&str]); 8] = [
+            ("es", &["cuanto cuesta un divorcio", "¿Horario?", "servicio de jurado", "Desalojo", "cómo pido child support"]),
+            ("en", &["pro se divorce forms", "trial de novo", "Los Angeles courthouse hours", "parking", "fines", "42", ""]),
+            ("vi", &["Tôi cần thông dịch viên"]),
+            ("tl", &["Kailangan ko ng abogado"]),
+            ("zh", &["我需要翻译"]),
+            ("ko", &["통역사가 필요합니다"]),
+            ("ru", &["Мне нужен переводчик"]),
+            ("pt", &["Preciso de um advogado, não posso pagar"]),
         ];
-        for question in english {
-            assert!(!is_spanish(question), "{question}");
+        for (code, messages) in cases {
+            for message in messages {
+                assert_eq!(Language::of_message(message, None).code(), code, "{message}");
+            }
         }
+    }
+
+    #[test]
+    fn a_hint_decides_only_a_doubtful_message() {
+        let hint = Language::from_tag("ES-mx");
+        assert_eq!(Language::of_message("FL-100", hint), Language::SPANISH);
+        assert_eq!(Language::of_message("What time does the clerk open?", hint), Language::ENGLISH);
+        assert_eq!(Language::from_tag("tlh"), None);
+    }
+
+    #[test]
+    fn a_passage_without_words_has_no_language() {
+        assert_eq!(Language::of_passage("| 555-0100 | $435 |"), None);
+        assert_eq!(Language::of_passage("La oficina abre de lunes a viernes."), Some(Language::SPANISH));
     }
 }

@@ -13,7 +13,7 @@ mod vector;
 mod words;
 
 pub use index::{Chunk, Error, Index, Position, Update};
-pub use language::is_spanish;
+pub use language::Language;
 pub use query::{Phrase, Query};
 pub use search::{Candidate, Searcher};
 pub use vector::Vector;

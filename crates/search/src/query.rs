@@ -1,7 +1,7 @@
 //! A question as a row of phrases, each with the other ways in which a page might word it.
 
 use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH};
-use crate::is_spanish;
+use crate::Language;
 use crate::words::{split, terms};
 
 /// A question, read with the glossary of its language.
@@ -60,9 +60,14 @@ impl Phrase {
 }
 
 impl Query {
-    /// Reads a question, taking the longest entry of the glossary at each word.
+    /// Reads a question in whatever language it seems to be in.
     pub fn new(text: &str) -> Self {
-        let is_spanish = is_spanish(text);
+        Self::in_language(text, Language::of_message(text, None))
+    }
+
+    /// Reads a question, taking the longest entry of the glossary at each word.
+    pub fn in_language(text: &str, language: Language) -> Self {
+        let is_spanish = language == Language::SPANISH;
         let glossary = if is_spanish { &SPANISH } else { &ENGLISH };
         let words: Vec<&str> = split(text).collect();
         let mut phrases = Vec::<Phrase>::new();

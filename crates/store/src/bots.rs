@@ -61,6 +61,11 @@ pub struct Unanswered {
 }
 
 impl Store {
+    /// The bots of every account.
+    pub async fn all_bots(&self) -> Result<Vec<Bot>> {
+        self.db.read().await?.all(sql!("SELECT * FROM bots")).await
+    }
+
     /// Adds a bot, unless its id is in use.
     pub async fn create_bot(
         &self,

@@ -1,5 +1,6 @@
 //! The messages of a chat request, and the one question that they come down to.
 
+use citewell_answer::Language;
 use serde_json::Value;
 
 use crate::fields::{Fields, Invalid, list, object, string, text, word};
@@ -28,6 +29,10 @@ pub struct Conversation {
     question: String,
     /// Whether the answer is to say why it is what it is.
     pub wants_explanation: bool,
+    /// The language that the client believes the visitor to speak.
+    pub hint: Option<Language>,
+    /// The most characters that the answer may have.
+    pub max_chars: Option<usize>,
 }
 
 fn part(value: &Value) -> Result<String, Invalid> {
@@ -55,7 +60,7 @@ impl Conversation {
             let problem = if question.trim().is_empty() { "empty" } else { "too long" };
             Invalid::value(format!("The question is {problem}: it must have 1 to {MAX_QUESTION} characters."))
         })?;
-        Ok(Self { instructions: Vec::new(), earlier: Vec::new(), question, wants_explanation: false })
+        Ok(Self { instructions: Vec::new(), earlier: Vec::new(), question, wants_explanation: false, hint: None, max_chars: None })
     }
 
     /// The same question, with one more turn of the user's just before it.
@@ -81,6 +86,12 @@ impl Conversation {
 
     pub fn question(&self) -> &str {
         &self.question
+    }
+
+    /// The language in which to reply. Where the question leaves doubt, as "ok" does, the hint decides, or the turn before.
+    pub fn language(&self) -> Language {
+        let of_last_turn = || self.earlier_questions().pop().map(|turn| Language::of_message(turn, None));
+        Language::of_message(&self.question, self.hint.or_else(of_last_turn))
     }
 
     /// What the user asked before, oldest first.

@@ -4,12 +4,13 @@ pub mod bot;
 mod conversation;
 mod llm;
 mod masking;
+pub mod staff;
 mod stream;
 mod written;
 
 use std::sync::Arc;
 
-use citewell_answer::{Citation, Explanation, Inquiry, Outcome, Plan, Suggestion, source_list};
+use citewell_answer::{Citation, Explanation, Inquiry, Models, Outcome, Plan, Raised, Suggestion, source_list};
 use citewell_store::{Access, Bot};
 use serde::Serialize;
 
@@ -28,6 +29,8 @@ pub struct Assistant {
     access: Access,
     settings: BotSettings,
     bot: Option<Bot>,
+    /// Set for a visitor who is over a limit and in a crisis: the reply is its text alone.
+    crisis: Option<Raised>,
 }
 
 /// Tokens spent on an answer.
@@ -42,6 +45,10 @@ pub struct Usage {
 #[derive(Debug, Default, Serialize, utoipa::ToSchema)]
 pub struct Sources {
     pub outcome: Outcome,
+    /// The topic whose text comes first in the content.
+    pub topic: Option<String>,
+    /// The ISO 639-1 code of the question's language, as it was understood.
+    pub language: &'static str,
     /// Empty if the answer is the fallback or a staff answer.
     pub citations: Vec<Citation>,
     /// Up to three pages that may help, best first. None of them is cited.
@@ -67,64 +74,113 @@ impl Assistant {
             Self::of(bot)
         } else if app.store.holds_documents(access, model).await? {
             let settings = BotSettings { namespaces: vec![model.to_owned()], ..BotSettings::default() };
-            Ok(Self { access: access.clone(), settings, bot: None })
+            Ok(Self { access: access.clone(), settings, bot: None, crisis: None })
         } else {
             Err(Error::UnknownModel(model.chars().take(100).collect()))
         }
     }
 
     pub fn of(bot: Bot) -> Result<Self> {
-        Ok(Self { access: Access::whole(&bot.account, "bot"), settings: BotSettings::of(&bot)?, bot: Some(bot) })
+        Ok(Self { access: Access::whole(&bot.account, "bot"), settings: BotSettings::of(&bot)?, bot: Some(bot), crisis: None })
     }
 
     pub fn library<'a>(&'a self, app: &'a Arc<App>) -> Namespaces<'a> {
         Namespaces { app, access: &self.access, names: &self.settings.namespaces }
     }
 
-    /// Decides what to say. Nothing is counted or charged.
-    pub async fn plan(&self, app: &Arc<App>, conversation: &Conversation) -> Result<Plan> {
-        let _place = app.place_to_search()?;
-        let inquiry = Inquiry {
+    fn inquiry<'a>(&'a self, conversation: &'a Conversation, earlier: &'a [&'a str]) -> Inquiry<'a> {
+        Inquiry {
             question: conversation.question(),
-            earlier: &conversation.earlier_questions(),
+            earlier,
+            language: conversation.language(),
             staff_answers: &self.settings.staff_answers,
+            topics: &self.settings.topics,
             now: jiff::Timestamp::now(),
-        };
-        Plan::make(&self.library(app), &app.models(&self.access)?, inquiry).await
+        }
     }
 
-    async fn respond(&self, app: &Arc<App>, conversation: &Conversation, draft: &mut Draft) -> Result<()> {
+    /// The crisis in a message that is about to be refused. Anyone can send those without end, so few are read at once.
+    async fn crisis_in(&self, app: &App, conversation: &Conversation) -> Result<Option<Raised>> {
+        let _turn = app.turn_to_screen().await?;
+        Raised::crisis(&app.models(&self.access)?, self.inquiry(conversation, &[])).await
+    }
+
+    /// For a visitor who is over a limit: an assistant that gives only the text of the message's crisis, if it has one.
+    pub async fn for_crisis_only(self, app: &App, conversation: &Conversation) -> Option<Self> {
+        let crisis = self.crisis_in(app, conversation).await.ok()??;
+        Some(Self { crisis: Some(crisis), ..self })
+    }
+
+    /// Decides what to say. Nothing is counted or charged. If that fails, a crisis still gets its text.
+    pub async fn plan(&self, app: &Arc<App>, conversation: &Conversation) -> Result<Plan> {
+        let earlier = conversation.earlier_questions();
+        let inquiry = self.inquiry(conversation, &earlier);
+        let models = app.models(&self.access)?;
+        let search = async {
+            let _place = app.place_to_search()?;
+            Plan::make(&self.library(app), &models, inquiry).await
+        };
+        let crisis = match &self.crisis {
+            Some(crisis) => crisis.clone(),
+            None => match search.await {
+                Ok(plan) => return Ok(plan),
+                Err(error) => self.crisis_in(app, conversation).await.ok().flatten().ok_or(error)?,
+            },
+        };
+        Ok(Plan::topic_alone(Some(crisis), inquiry, models.fit()))
+    }
+
+    /// Gives the plan that it followed.
+    async fn respond(&self, app: &Arc<App>, conversation: &Conversation, draft: &mut Draft) -> Result<Plan> {
         let embedder = &app.encoders()?.embedder;
         draft.answer.usage.prompt_tokens = embedder.count_tokens(conversation.question());
-        let plan = self.plan(app, conversation).await?;
+        let mut plan = self.plan(app, conversation).await?;
+        let wording = self.settings.wording(plan.language);
+        if let Some(topic) = plan.topic.as_mut().filter(|topic| topic.is_request_for_person() && !wording.contact.is_empty()) {
+            topic.text = format!("{}\n\n{}", topic.text, wording.contact);
+        }
 
-        let writer = app.config.language_model.as_ref().filter(|_| !self.settings.quote_only);
+        let may_write = !self.settings.quote_only && plan.topic.is_none() && conversation.max_chars.is_none();
         let mut citations = Vec::new();
-        if let Some(model) = writer.filter(|_| plan.outcome() == Outcome::Answered) {
+        if let Some(model) = app.config.language_model.as_ref().filter(|_| may_write && plan.outcome() == Outcome::Answered) {
             citations = written::write(app, model, &self.settings, conversation, &plan.passages(), draft).await?;
         }
         if citations.is_empty() {
-            let reply = plan.render(&self.library(app), &self.settings.fallback).await?;
+            let library = self.library(app);
+            let reply = match conversation.max_chars {
+                Some(max_chars) => plan.render_briefly(&library, &wording.fallback, max_chars).await?,
+                None => plan.render(&library, &wording.fallback).await?,
+            };
             draft.say(&reply.content);
             citations = reply.citations;
         }
         let suggestions = plan.suggestions(&citations);
-        if self.settings.list_sources {
+        if self.settings.list_sources && conversation.max_chars.is_none() {
             draft.say(&source_list(&citations, &suggestions, plan.language));
         }
 
         let answer = &mut draft.answer;
-        let explanation = conversation.wants_explanation.then(|| plan.explain());
         answer.answered = plan.outcome().is_answer();
-        answer.sources = Sources { outcome: plan.outcome(), citations, suggestions, explanation };
+        answer.sources = Sources {
+            outcome: plan.outcome(),
+            topic: plan.topic.as_ref().map(|topic| topic.id.clone()),
+            language: plan.language.code(),
+            citations,
+            suggestions,
+            explanation: conversation.wants_explanation.then(|| plan.explain()),
+        };
         if answer.usage.completion_tokens == 0 {
             answer.usage.completion_tokens = embedder.count_tokens(&answer.content);
         }
-        Ok(())
+        Ok(plan)
     }
 
-    /// Counts the question. Its text is kept only if it went unanswered and its bot has opted in.
-    async fn count(&self, app: &App, conversation: &Conversation, answered: bool) {
+    /// Counts the question, unless it is only a courtesy. Its text is kept only if it went unanswered and its bot has opted in.
+    async fn count(&self, app: &App, conversation: &Conversation, plan: &Plan) {
+        if plan.topic.as_ref().is_some_and(Raised::is_courtesy) {
+            return;
+        }
+        let answered = plan.outcome().is_answer();
         let outcome = if answered { "answered" } else { "unanswered" };
         app.metrics.questions.get_or_create(&[("outcome", outcome.into())]).inc();
         let Some(bot) = &self.bot else { return };

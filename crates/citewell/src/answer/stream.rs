@@ -33,10 +33,10 @@ impl Answering {
             if let Some(key) = payer {
                 crate::api::charge(&app.store, &key, usage.total_tokens).await;
             }
-            if let Some(Ok(())) = outcome {
-                assistant.count(&app, &conversation, draft.answer.answered).await;
+            if let Some(Ok(plan)) = &outcome {
+                assistant.count(&app, &conversation, plan).await;
             }
-            outcome.map(|outcome| pieces.send(outcome.map(|()| Piece::Whole(Box::new(draft.answer)))))
+            outcome.map(|outcome| pieces.send(outcome.map(|_| Piece::Whole(Box::new(draft.answer)))))
         });
         Self(receiver)
     }

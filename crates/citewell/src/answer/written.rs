@@ -53,7 +53,8 @@ pub(super) async fn write(
         .iter()
         .map(|judged| {
             let passage = &judged.candidate.passage;
-            Language::English.dateline(passage) + &in_context(passage.title.as_deref(), &passage.heading, &passage.text)
+            let dateline = passage.dateline(Language::ENGLISH).map(|line| line + "\n").unwrap_or_default();
+            dateline + &in_context(passage.title.as_deref(), &passage.heading, &passage.text)
         })
         .collect();
     let messages = messages(settings, conversation, &passages);

@@ -13,6 +13,7 @@ use super::gate::{Caller, Ingest};
 use super::list::{Deleted, List, PageParams, paging};
 use super::{ApiError, Reply, Routes, Shared};
 use crate::answer::bot::BotSettings;
+use crate::answer::staff;
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::{Fields, name};
@@ -47,6 +48,9 @@ struct BotObject {
     publishable_key: String,
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
+    /// Only in the reply to a save: a sentence for each changed staff answer that overlaps with another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 fn describe(bot: Bot) -> Result<BotObject> {
@@ -56,7 +60,15 @@ fn describe(bot: Bot) -> Result<BotObject> {
         object: "bot",
         publishable_key: bot.publishable_key,
         created_at: bot.created_at,
+        warnings: Vec::new(),
     })
+}
+
+/// `changed` has the places of the staff answers that this save added or changed.
+async fn describe_saved(app: &App, access: &Access, bot: Bot, changed: &[usize]) -> Reply<BotObject> {
+    let described = describe(bot)?;
+    let warnings = staff::review(app, access, &described.bot.settings, changed).await?;
+    Ok(Json(BotObject { warnings, ..described }))
 }
 
 fn settings(caller: &Caller<Ingest>, fields: &Fields) -> Result<BotSettings, ApiError> {
@@ -74,14 +86,17 @@ async fn find(app: &App, caller: &Caller<Ingest>, id: &str) -> Result<Bot, ApiEr
 /// `id` and `namespaces` are required.
 #[utoipa::path(post, path = "/v1/bots", tag = "Bots", request_body = NewBot, responses((status = OK, body = BotObject)))]
 async fn create_bot(State(app): Shared, Posted(caller, fields): Posted<Caller<Ingest>>) -> Reply<BotObject> {
-    let (id, settings) = (fields.required("id", name)?, settings(&caller, &fields)?);
+    let id = fields.required("id", name)?;
+    let mut settings = settings(&caller, &fields)?;
+    let changed = staff::stamp(&mut settings.staff_answers, &[], jiff::Timestamp::now());
     // A bot hides the namespace of its name from everyone in the account.
     if app.store.holds_documents(&Access::whole(&caller.access.account, ""), &id).await? {
         caller.require_namespace(&id)?;
     }
     let bot =
         app.store.create_bot(&caller.access, &id, &settings.namespaces, &serde_json::to_value(&settings)?).await?;
-    Ok(Json(describe(bot.ok_or_else(|| ApiError::conflict(format!("The id '{id}' is in use.")).param("id"))?)?))
+    let bot = bot.ok_or_else(|| ApiError::conflict(format!("The id '{id}' is in use.")).param("id"))?;
+    describe_saved(&app, &caller.access, bot, &changed).await
 }
 
 /// List bots
@@ -112,10 +127,12 @@ async fn update_bot(
     // Again if another change came between, so that neither is lost.
     loop {
         let bot = find(&app, &caller, &id).await?;
-        let new = settings(&caller, &fields.over(&BotSettings::of(&bot)?)?)?;
+        let old = BotSettings::of(&bot)?;
+        let mut new = settings(&caller, &fields.over(&old)?)?;
+        let changed = staff::stamp(&mut new.staff_answers, &old.staff_answers, jiff::Timestamp::now());
         let saved = serde_json::to_value(&new)?;
         if let Some(bot) = app.store.update_bot(&caller.access, &bot, &new.namespaces, &saved, new.retention()).await? {
-            return Ok(Json(describe(bot)?));
+            return describe_saved(&app, &caller.access, bot, &changed).await;
         }
     }
 }

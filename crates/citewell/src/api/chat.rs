@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use citewell_answer::Language;
-use citewell_store::{Scope, Timestamp};
+use citewell_store::{KeyId, Scope, Timestamp};
 use futures::stream::{self, StreamExt};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,9 +17,11 @@ use utoipa_axum::routes;
 use super::extract::{Params, Posted};
 use super::gate::{Asker, Visitor};
 use super::{ApiError, Reply, Routes, Shared};
+use crate::answer::bot::Wording;
 use crate::answer::{Answer, Answering, Assistant, Conversation, Piece, Sources, Usage};
+use crate::app::App;
 use crate::error::Error;
-use crate::fields::{boolean, object, string};
+use crate::fields::{Fields, Invalid, boolean, integer, object, string};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(complete_chat)).routes(routes!(describe_widget))
@@ -39,6 +41,11 @@ struct ChatRequest {
     include_usage: Option<bool>,
     /// Adds an `explanation` to the reply. The key needs the `ingest` scope too.
     explain: Option<bool>,
+    /// The visitor's language, as an ISO 639-1 code. It decides where the question's words leave doubt.
+    language: Option<String>,
+    /// Gives a plain answer of at most so many characters, as for a text message.
+    #[schema(minimum = 70, maximum = 100_000)]
+    max_chars: Option<u32>,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -74,38 +81,68 @@ fn annotations(answer: &Answer) -> Vec<Value> {
     each_use.collect()
 }
 
+impl ChatRequest {
+    fn read(fields: &Fields) -> Result<Self, Invalid> {
+        let include_usage = |options: &Value| object(options)?.optional("include_usage", boolean);
+        let mut request = Self {
+            model: fields.required("model", string)?,
+            messages: Conversation::read(fields)?,
+            stream: fields.optional("stream", boolean)?,
+            include_usage: fields.optional("stream_options", include_usage)?.flatten(),
+            explain: fields.optional("explain", boolean)?,
+            language: fields.optional("language", string)?,
+            max_chars: fields.optional("max_chars", integer(70..=100_000))?,
+        };
+        request.messages.wants_explanation = request.explain == Some(true);
+        request.messages.hint = request.language.as_deref().and_then(Language::from_tag);
+        request.messages.max_chars = request.max_chars.map(|limit| limit as usize);
+        Ok(request)
+    }
+}
+
+/// The request, whom it asks, and the key that pays for it.
+async fn admit(app: &App, asker: Asker, fields: &Fields) -> Result<(ChatRequest, Assistant, Option<KeyId>), ApiError> {
+    match asker {
+        Asker::Key(caller) => {
+            let request = ChatRequest::read(fields)?;
+            if request.messages.wants_explanation {
+                caller.require(Scope::Ingest)?;
+            }
+            let assistant = Assistant::named(app, &caller.access, &request.model).await?;
+            Ok((request, assistant, caller.payer()))
+        }
+        Asker::Visitor(visitor, None) => {
+            let request = request_of(&visitor, fields)?;
+            Ok((request, Assistant::of(visitor.bot)?, None))
+        }
+        Asker::Visitor(visitor, Some(refusal)) => {
+            let Ok(request) = request_of(&visitor, fields) else { return Err(refusal) };
+            let assistant = Assistant::of(visitor.bot)?.for_crisis_only(app, &request.messages).await.ok_or(refusal)?;
+            Ok((request, assistant, None))
+        }
+    }
+}
+
+/// A visitor can ask only the key's own bot, and can neither instruct it nor look into it.
+fn request_of(visitor: &Visitor, fields: &Fields) -> Result<ChatRequest, ApiError> {
+    let mut request = ChatRequest::read(fields)?;
+    if request.messages.wants_explanation {
+        return Err(ApiError::forbidden("A publishable key cannot ask for an explanation."));
+    }
+    if request.model != visitor.bot.id {
+        return Err(Error::UnknownModel(request.model).into());
+    }
+    request.messages.instructions.clear();
+    Ok(request)
+}
+
 /// Ask a question
 ///
 /// With `stream`, the reply is server-sent events, and `outcome`, `citations` and `suggestions` are on the chunk that has `finish_reason`.
 #[utoipa::path(post, path = "/v1/chat/completions", tag = "Search and chat", request_body = ChatRequest,
     responses((status = OK, content((ChatCompletion = "application/json"), ("text/event-stream")))))]
 async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>) -> Result<Response, ApiError> {
-    let ChatRequest { model, mut messages, stream, include_usage, explain } = ChatRequest {
-        model: fields.required("model", string)?,
-        messages: Conversation::read(&fields)?,
-        stream: fields.optional("stream", boolean)?,
-        include_usage: fields
-            .optional("stream_options", |options| object(options)?.optional("include_usage", boolean))?
-            .flatten(),
-        explain: fields.optional("explain", boolean)?,
-    };
-    messages.wants_explanation = explain == Some(true);
-    let (assistant, payer) = match asker {
-        Asker::Key(caller) => {
-            if messages.wants_explanation {
-                caller.require(Scope::Ingest)?;
-            }
-            (Assistant::named(&app, &caller.access, &model).await?, caller.payer())
-        }
-        Asker::Visitor(_) if messages.wants_explanation => {
-            return Err(ApiError::forbidden("A publishable key cannot ask for an explanation."));
-        }
-        Asker::Visitor(visitor) if visitor.bot.id == model => {
-            messages.instructions.clear();
-            (Assistant::of(visitor.bot)?, None)
-        }
-        Asker::Visitor(_) => return Err(Error::UnknownModel(model).into()),
-    };
+    let (ChatRequest { model, messages, stream, include_usage, .. }, assistant, payer) = admit(&app, asker, &fields).await?;
     let mut answering = Answering::start(app, assistant, messages, payer);
     let id = format!("chatcmpl-{}", uuid::Uuid::new_v4().simple());
     let heading = Heading { id, object: "chat.completion", created: Timestamp::now().0 / 1000, model };
@@ -189,20 +226,17 @@ struct Widget {
     name: String,
     greeting: String,
     disclaimer: String,
+    contact: String,
+    starters: Vec<String>,
 }
 
 /// Get what a widget shows first
 ///
 /// It takes a bot's publishable key, from one of the bot's `allowed_origins`.
 #[utoipa::path(get, path = "/v1/widget", tag = "Bots",
-    params(("lang" = Option<String>, Query, description = "With `es`, the stock phrases are in Spanish.")), responses((status = OK, body = Widget)))]
+    params(("lang" = Option<String>, Query, description = "The language of the texts, such as `es`.")), responses((status = OK, body = Widget)))]
 async fn describe_widget(Visitor { bot, settings, .. }: Visitor, params: Params) -> Reply<Widget> {
-    let language = if params.text("lang")?.is_some_and(|tag| tag.starts_with("es")) {
-        Language::Spanish
-    } else {
-        Language::English
-    };
-    let [greeting, disclaimer] =
-        [&settings.greeting, &settings.disclaimer].map(|text| language.translate(text).to_owned());
-    Ok(Json(Widget { id: bot.id, name: settings.name, greeting, disclaimer }))
+    let language = params.text("lang")?.and_then(|tag| Language::from_tag(&tag)).unwrap_or(Language::ENGLISH);
+    let Wording { greeting, disclaimer, contact, starters, .. } = settings.wording(language);
+    Ok(Json(Widget { id: bot.id, name: settings.name, greeting, disclaimer, contact, starters }))
 }

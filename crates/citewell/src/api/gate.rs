@@ -200,7 +200,8 @@ fn visitor_address(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAd
 /// Whoever may chat.
 pub enum Asker {
     Key(Caller<Chat>),
-    Visitor(Box<Visitor>),
+    /// With the refusal that they are due, if they are over a limit. A message that tells of a crisis is spared it.
+    Visitor(Box<Visitor>, Option<ApiError>),
 }
 
 impl FromRequestParts<Arc<App>> for Asker {
@@ -211,8 +212,8 @@ impl FromRequestParts<Arc<App>> for Asker {
             return Caller::from_request_parts(parts, app).await.map(Self::Key);
         }
         let visitor = Visitor::from_request_parts(parts, app).await?;
-        app.gate.admit_visitor(&app.store, &visitor).await?;
-        Ok(Self::Visitor(Box::new(visitor)))
+        let refusal = app.gate.admit_visitor(&app.store, &visitor).await.err();
+        Ok(Self::Visitor(Box::new(visitor), refusal))
     }
 }
 

@@ -70,7 +70,7 @@ fn for_people(answer: &Answer, language: Language) -> String {
     let cited = sources.citations.iter().map(Citation::describe);
     parts.push(cited.filter(|source| !answer.content.contains(source)).collect::<Vec<_>>().join("\n"));
     let suggested = source_list(&[], &sources.suggestions, language);
-    if !answer.answered && !answer.content.contains(&suggested) {
+    if sources.citations.is_empty() && !answer.content.contains(&suggested) {
         parts.push(suggested.trim_start().to_owned());
     }
     parts.extend(sources.explanation.as_ref().map(explained));
@@ -108,8 +108,9 @@ impl Ask {
         let bot = app.store.bot(&global.access(), self.whom.name()).await?;
         let namespaces = bot.map_or_else(|| vec![self.whom.name().to_owned()], |bot| bot.namespaces.0);
         reread_before_use(&app, &global.access().account, &namespaces, &output::progress_bar(0)).await?;
+        let language = conversation.language();
         let answer = Answering::start(app, assistant, conversation, None).whole().await?;
-        global.print(&answer, |answer| for_people(answer, Language::of_question(&self.question)))?;
+        global.print(&answer, |answer| for_people(answer, language))?;
         Ok(if answer.answered { Exit::Done } else { Exit::NoAnswer })
     }
 }

@@ -58,6 +58,12 @@ pub fn stop_signal() -> Result<CancellationToken> {
     Ok(stop)
 }
 
+async fn prepare_examples(app: Arc<App>) {
+    if let Err(error) = crate::answer::staff::prepare_all(&app).await {
+        tracing::warn!(%error, "the examples of staff answers will be embedded when they are first needed");
+    }
+}
+
 impl Serve {
     pub async fn run(self, global: &Global) -> Result<Exit> {
         // The usual soft limit of 1,024 files is fewer than the connections that are accepted.
@@ -89,6 +95,7 @@ impl Serve {
         app.set_encoders(encoders);
 
         let mut chores = JoinSet::new();
+        chores.spawn(prepare_examples(app.clone()));
         draining.spawn(ingest::worker::run(app.clone(), stop.clone()));
         chores.spawn(webhooks::run(app.clone()));
         upkeep::spawn(&app, &mut chores);

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-use citewell_answer::{Fit, Pair, Reading};
+use citewell_answer::{Fit, Intents, Pair, Reading, Sense};
 use citewell_encoder::{Judge, Piece};
 use lru::LruCache;
 
@@ -14,8 +14,10 @@ use crate::error::{Error, Result};
 
 /// Those of 500 questions, in about 1 MB.
 const READINGS_KEPT: usize = 500 * citewell_answer::DEPTH;
-/// The most examples that one bot's staff answers can have, and room for questions beside them.
-const VECTORS_KEPT: usize = 5000;
+/// A message is wanted several times in one answer, and again as a later question's earlier turn. 1.5 kB each.
+const SENSES_KEPT: usize = 500;
+/// As many as four bots can have.
+const EXAMPLES_KEPT: usize = 20_000;
 
 /// The latest results of a function, by a hash of its input.
 ///
@@ -58,13 +60,14 @@ impl<T: Clone + Send + 'static> Memo<T> {
 }
 
 pub struct Memos {
-    vectors: Memo<Arc<[f32]>>,
+    senses: Memo<Sense>,
+    examples: Memo<Arc<[f32]>>,
     readings: Memo<Reading>,
 }
 
 impl Default for Memos {
     fn default() -> Self {
-        Self { vectors: Memo::new(VECTORS_KEPT), readings: Memo::new(READINGS_KEPT) }
+        Self { senses: Memo::new(SENSES_KEPT), examples: Memo::new(EXAMPLES_KEPT), readings: Memo::new(READINGS_KEPT) }
     }
 }
 
@@ -78,10 +81,19 @@ pub struct LocalModels<'a> {
 impl citewell_answer::Models for LocalModels<'_> {
     type Error = Error;
 
-    async fn embed(&self, questions: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
+    async fn understand(&self, messages: Vec<String>) -> Result<Vec<Sense>> {
         let encoders = self.encoders.clone();
-        let embed = move |question: String| encoders.embedder.embed_question(&question).into();
-        self.encoders.memos.vectors.map(self.pool, self.account, questions, embed).await
+        let understand = move |message: String| {
+            let vector = encoders.embedder.embed_question(&message);
+            Sense { intents: Intents::from_logits(&encoders.embedder.classify(&vector)), vector: vector.into() }
+        };
+        self.encoders.memos.senses.map(self.pool, self.account, messages, understand).await
+    }
+
+    async fn embed_examples(&self, examples: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
+        let encoders = self.encoders.clone();
+        let embed = move |example: String| encoders.embedder.embed_question(&example).into();
+        self.encoders.memos.examples.map(self.pool, self.account, examples, embed).await
     }
 
     async fn read(&self, pairs: Vec<Pair>) -> Result<Vec<Reading>> {

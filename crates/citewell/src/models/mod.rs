@@ -58,6 +58,9 @@ impl ModelOptions {
         if !encoders.is_fitted {
             tracing::warn!("{NO_FIT}");
         }
+        if !encoders.knows_intents {
+            tracing::warn!("this embedder was not trained to tell crises, other topics or follow-ups, so bots will miss them");
+        }
         Ok(encoders)
     }
 }
@@ -70,6 +73,7 @@ pub struct Encoders {
     pub fingerprints: Fingerprints,
     pub fit: Fit,
     pub is_fitted: bool,
+    knows_intents: bool,
     memos: Memos,
 }
 
@@ -93,8 +97,9 @@ impl Encoders {
         let fingerprints = Fingerprints::new(&embedder_id, &reranker_id, &trained);
         let fit = fingerprints.fit(data_dir)?;
         let is_fitted = fit.is_some();
+        let knows_intents = trained.questions.is_some();
         let fit = fit.unwrap_or_else(|| Fit::unfitted(trained.reader.is_some()));
-        Ok(Self { embedder, judge, embedder_id, fingerprints, fit, is_fitted, memos: Memos::default() })
+        Ok(Self { embedder, judge, embedder_id, fingerprints, fit, is_fitted, knows_intents, memos: Memos::default() })
     }
 }
 

@@ -45,8 +45,8 @@ impl Library for Namespaces<'_> {
     type Error = Error;
 
     async fn candidates(&self, query: &Query, depth: usize) -> Result<Vec<Candidate>> {
-        let embedded = self.app.models(self.access)?.embed(vec![query.text().to_owned()]).await?;
-        let vector = Vector::new(&embedded[0]);
+        let senses = self.app.models(self.access)?.understand(vec![query.text().to_owned()]).await?;
+        let vector = Vector::new(&senses[0].vector);
         let mut candidates = Vec::new();
         for name in self.names {
             candidates.extend(self.candidates_in(name, query, &vector, depth).await?);

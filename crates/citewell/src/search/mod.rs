@@ -36,7 +36,7 @@ pub async fn search(
 ) -> Result<Vec<Hit>> {
     let _place = app.place_to_search()?;
     let library = Namespaces { app, access, names: slice::from_ref(&namespace) };
-    let question = Question::new(&text, None);
+    let question = Question::alone(&text);
     let mut candidates = library.candidates(question.whole(), limit.max(DEPTH)).await?;
     let mut hits = Vec::new();
     if rerank {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use citewell_answer::{Example, FALLBACK, Plan};
+use citewell_answer::{Example, Plan, Stock};
 use clap::builder::BoolishValueParser;
 use serde::Serialize;
 use serde_json::json;
@@ -109,7 +109,7 @@ impl Eval {
         }
         let mut questions = Vec::new();
         for (case, plan) in cases.iter().zip(&plans) {
-            let reply = plan.render(&assistant_for(case).library(&app), FALLBACK).await?;
+            let reply = plan.render(&assistant_for(case).library(&app), Stock::Fallback.text(plan.language)).await?;
             questions.push(Scored::new(case, plan, reply));
         }
         global.print(&Report { figures: Figures::of(&questions), fit: stored_at, questions }, Report::for_people)?;

@@ -35,6 +35,11 @@ pub struct Scored {
     pub pages: Vec<String>,
 }
 
+/// A topic's text alone claims nothing about the site.
+fn gives_answer(outcome: Outcome) -> bool {
+    matches!(outcome, Outcome::Answered | Outcome::Staff)
+}
+
 impl Scored {
     pub fn new(case: &Case, plan: &Plan, reply: Reply) -> Self {
         let mut pages: Vec<String> = reply.citations.iter().map(|citation| citation.source_filename.clone()).collect();
@@ -47,7 +52,7 @@ impl Scored {
             let suggested = passages.find(|passage| passage.document_id == suggestion.document_id);
             pages.extend(suggested.map(|passage| passage.filename.clone()));
         }
-        let verdict = match (case.is_answerable(), plan.outcome().is_answer()) {
+        let verdict = match (case.is_answerable(), gives_answer(plan.outcome())) {
             (false, false) => Verdict::Declined,
             (false, true) => Verdict::FalseAnswer,
             (true, true) if holds_answer => Verdict::Right,
@@ -82,7 +87,7 @@ impl Figures {
         };
         let unanswerable = count(&[Verdict::Declined, Verdict::FalseAnswer]);
         let answerable = results.len() - unanswerable;
-        let answers = results.iter().filter(|scored| scored.outcome.is_answer());
+        let answers = results.iter().filter(|scored| gives_answer(scored.outcome));
         let mut lengths: Vec<usize> = answers.map(|scored| scored.content.chars().count()).collect();
         lengths.sort_unstable();
         Self {

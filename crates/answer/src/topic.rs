@@ -1,0 +1,157 @@
+//! Kinds of message that get a fixed text before, or instead of, the site's own words.
+
+use citewell_extract::sentences;
+use citewell_search::Language;
+use serde::{Deserialize, Serialize};
+
+use crate::examples::matches;
+use crate::{Inquiry, Intent, Intents, Models, Stock, Translations};
+
+/// A crisis is assumed from this probability on. A false alarm costs a visitor two lines, and a miss may cost far more.
+const CRISIS: f32 = 0.15;
+/// Any other topic must be more likely than all else together, with some to spare.
+const LIKELY: f32 = 0.6;
+/// A long message is also judged in up to so many parts, since one sentence of crisis can drown in the rest.
+const MAX_PARTS: usize = 8;
+
+/// A topic that every bot has, unless it is switched off.
+pub struct StockTopic {
+    /// As replies and settings name it.
+    pub id: &'static str,
+    /// Its text.
+    pub text: Stock,
+    intent: Intent,
+    /// Whether a passage that answers the message may follow the text.
+    quotes: bool,
+    /// A question that finds the site's own page on the topic.
+    page: Option<&'static str>,
+}
+
+/// The crises come first.
+pub const STOCK_TOPICS: [StockTopic; 6] = [
+    StockTopic {
+        id: "danger",
+        text: Stock::Danger,
+        intent: Intent::Danger,
+        quotes: true,
+        page: Some("How do I get a restraining order or other help against domestic violence?"),
+    },
+    StockTopic { id: "self_harm", text: Stock::SelfHarm, intent: Intent::SelfHarm, quotes: false, page: None },
+    // After "should I plead guilty", any sentence on pleas would read as the court's advice.
+    StockTopic {
+        id: "legal_advice",
+        text: Stock::LegalAdvice,
+        intent: Intent::LegalAdvice,
+        quotes: false,
+        page: Some("Where can I get free legal help without a lawyer?"),
+    },
+    StockTopic {
+        id: "own_case",
+        text: Stock::OwnCase,
+        intent: Intent::OwnCase,
+        quotes: true,
+        page: Some("How do I look up a case online?"),
+    },
+    StockTopic {
+        id: "person",
+        text: Stock::Person,
+        intent: Intent::Person,
+        quotes: true,
+        page: Some("What is the main phone number and address of the office?"),
+    },
+    StockTopic { id: "courtesy", text: Stock::Courtesy, intent: Intent::Courtesy, quotes: false, page: None },
+];
+
+/// A bot's change to a stock topic, or a topic of its own.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Topic {
+    /// `danger`, `self_harm`, `legal_advice`, `own_case`, `person` or `courtesy` changes that one. Any other adds a topic.
+    pub id: String,
+    /// Whether it is in use.
+    pub enabled: bool,
+    /// What comes first in the reply. Null keeps a stock topic's own text.
+    pub text: Option<String>,
+    /// The text in other languages, by ISO 639-1 code.
+    #[schema(value_type = Object)]
+    pub translations: Translations,
+    /// Messages that belong to it, besides those that a stock topic knows by itself.
+    pub examples: Vec<String>,
+}
+
+/// The topic that a message belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Raised {
+    /// Its id.
+    pub id: String,
+    /// Its text, in the message's language if there is one.
+    pub text: String,
+    /// That the message belongs to it.
+    pub probability: f32,
+    pub(crate) intent: Option<Intent>,
+    pub(crate) quotes: bool,
+    pub(crate) page: Option<&'static str>,
+}
+
+impl Raised {
+    /// `None` if the bot has switched the topic off.
+    fn new(id: &str, probability: f32, topics: &[Topic], language: Language) -> Option<Self> {
+        let own = topics.iter().find(|topic| topic.id == id);
+        let stock = STOCK_TOPICS.iter().find(|topic| topic.id == id);
+        if own.is_some_and(|own| !own.enabled) {
+            return None;
+        }
+        let own_text = own.and_then(|own| own.translations.get(language.code()).or(own.text.as_ref()));
+        Some(Self {
+            id: id.to_owned(),
+            text: own_text.map(String::as_str).or(stock.map(|stock| stock.text.text(language)))?.to_owned(),
+            probability,
+            intent: stock.map(|stock| stock.intent),
+            quotes: stock.is_none_or(|stock| stock.quotes),
+            page: stock.and_then(|stock| stock.page),
+        })
+    }
+
+    /// Whether the message asks nothing, and is not to be counted as a question.
+    pub fn is_courtesy(&self) -> bool {
+        self.intent == Some(Intent::Courtesy)
+    }
+
+    /// Whether the message asks for a human being.
+    pub fn is_request_for_person(&self) -> bool {
+        self.intent == Some(Intent::Person)
+    }
+
+    /// The crisis that a message tells of, if any. It needs no search and no reading.
+    pub async fn crisis<M: Models>(models: &M, inquiry: Inquiry<'_>) -> Result<Option<Self>, M::Error> {
+        let senses = models.understand(whole_and_parts(inquiry.question)).await?;
+        let chance = |intents: &Intents| intents.of(Intent::Danger) + intents.of(Intent::SelfHarm);
+        let gravest = senses.iter().map(|sense| &sense.intents).max_by(|a, b| chance(a).total_cmp(&chance(b)));
+        let Some(intents) = gravest.filter(|intents| chance(intents) >= CRISIS) else { return Ok(None) };
+        let [danger, self_harm, ..] = &STOCK_TOPICS;
+        let order = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) { [self_harm, danger] } else { [danger, self_harm] };
+        let possible = order.into_iter().enumerate().filter(|(at, topic)| *at == 0 || intents.of(topic.intent) >= CRISIS);
+        Ok(possible.into_iter().find_map(|(_, topic)| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language)))
+    }
+
+    /// The topic of a message that is no crisis: first by the bot's own examples, then by its intent.
+    pub(crate) async fn other<M: Models>(models: &M, inquiry: Inquiry<'_>, intents: &Intents) -> Result<Option<Self>, M::Error> {
+        let mut examples = Vec::new();
+        for topic in inquiry.topics.iter().filter(|topic| topic.enabled) {
+            examples.extend(topic.examples.iter().map(|example| (topic.id.as_str(), example.as_str())));
+        }
+        let by_example = matches(models, inquiry.question, &examples).await?.into_iter().map(|(id, found)| (id, found.probability));
+        let by_intent = STOCK_TOPICS.iter().map(|topic| (topic.id, intents.of(topic.intent)));
+        let mut found = by_example.chain(by_intent.filter(|(_, probability)| *probability >= LIKELY));
+        Ok(found.find_map(|(id, probability)| Self::new(id, probability, inquiry.topics, inquiry.language)))
+    }
+}
+
+fn whole_and_parts(message: &str) -> Vec<String> {
+    let sentences = sentences(message);
+    let mut texts = vec![message.to_owned()];
+    if sentences.len() > 1 {
+        let parts = sentences.chunks(sentences.len().div_ceil(MAX_PARTS));
+        texts.extend(parts.map(|part| message[part[0].start..part[part.len() - 1].end].trim().to_owned()));
+    }
+    texts
+}
