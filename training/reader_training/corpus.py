@@ -63,6 +63,12 @@ class Collection:
     passages: list[Passage]
     questions: list[Question]
 
+    def held_out(self) -> list[Question]:
+        """One wording of each held-out need, by turns, since a need's wordings mostly stand or fall together."""
+        asked = [question for question in self.questions if question.is_held_out]
+        needs = [list(wordings) for _, wordings in groupby(asked, key=lambda question: id(question.need))]
+        return [wordings[number % len(wordings)] for number, wordings in enumerate(needs)]
+
 
 @dataclass
 class Citewell:
@@ -76,6 +82,13 @@ class Citewell:
         options = ["--data-dir", self.work / "data", "--learned", learned or self.work / "nothing-learned"]
         command = [self.binary, *arguments, *options]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def models(self) -> Path:
+        """A folder with the published models, each in a folder of its own."""
+        folder = self.work / "models"
+        if not folder.exists():
+            self.run("download", folder)
+        return folder
 
     def export(self, name: str, wordings: list[str]) -> list[dict[str, Any]]:
         """A line for each passage, then for each wording. Only a change to the wordings makes it run again."""

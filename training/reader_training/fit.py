@@ -1,19 +1,17 @@
 """Fits the decision to the held-out questions, through citewell itself."""
 
 import json
-import shutil
-from itertools import groupby
 from pathlib import Path
 
+import torch
+
+from . import comparisons
 from .corpus import Citewell, Collection, Question, write_questions
 from .questions import TURN
+from .reader import Reader
 
-
-def held_out(collection: Collection) -> list[Question]:
-    """One wording of each need, by turns, since a need's wordings mostly stand or fall together."""
-    questions = [question for question in collection.questions if question.is_held_out]
-    needs = [list(wordings) for _, wordings in groupby(questions, key=lambda question: id(question.need))]
-    return [wordings[number % len(wordings)] for number, wordings in enumerate(needs)]
+# A staff answer to the wrong question does more harm than a missed one, after which the site is still searched.
+NEAR_MISSES_MATCHED = 0.06
 
 
 def row_of(collection: Collection, question: Question) -> dict[str, str]:
@@ -31,12 +29,26 @@ def row_of(collection: Collection, question: Question) -> dict[str, str]:
     }
 
 
-def fit(citewell: Citewell, collections: list[Collection], learned: Path) -> None:
-    rows = [row_of(each, question) for each in collections for question in held_out(each) if TURN not in question.text]
+@torch.no_grad()
+def same_question(reader: Reader) -> float:
+    """The probability from which two questions are taken to mean the same."""
+    held_out = [each for each in comparisons.load() if each.is_held_out()]
+    read = [logits for each in held_out for logits in reader.read([each.group()])[0]]
+    chances = torch.stack([logits.passage for logits in read]).sigmoid().cpu()
+    is_same = torch.tensor([is_same for each in held_out for _, is_same in each.others])
+    threshold = chances[~is_same].quantile(1 - NEAR_MISSES_MATCHED).item()
+    print(f"Comparisons: {(chances[is_same] >= threshold).float().mean():.3f} of held-out rewordings reach {threshold:.3f}")
+    return threshold
+
+
+def fit(citewell: Citewell, collections: list[Collection], reader: Reader, learned: Path) -> None:
+    rows = [row_of(each, question) for each in collections for question in each.held_out() if TURN not in question.text]
     asked = citewell.work / "held-out.csv"
     write_questions(asked, rows)
     report = json.loads(citewell.run("eval", asked, "--fit", "--json", learned=learned))
     (citewell.work / "held-out.json").write_text(json.dumps(report))
-    shutil.copy(report.pop("fit"), learned / "fit.json")
+    fitted = json.loads(Path(report.pop("fit")).read_text())
+    fitted["same_question"] = round(same_question(reader), 3)
+    (learned / "fit.json").write_text(json.dumps(fitted, indent=2) + "\n")
     del report["questions"]
     print("On the held-out questions:", report)

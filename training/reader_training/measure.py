@@ -1,17 +1,20 @@
 """Runs the reader over each question's candidates: for the learning curve, and to find its mistakes."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
 from .corpus import Collection, Question
+from .messages import INTENTS, Message
 from .reader import Group, Reader
+from .train_questions import Embedder
 
 # About a thousand tokens at a time stay in the processor's cache.
 PAIRS_AT_ONCE = 40
 DECLINED = 0.8
+RERANKED = 8
 
 
 @dataclass
@@ -42,6 +45,35 @@ def read_all(reader: Reader, collection: Collection, questions: list[Question], 
                 best_unit = int(logits.units.argmax()) if len(logits.units) else 0
                 ranked[at].append(Read(passage, logits.passage.item(), best_unit))
     return [sorted(reads, key=lambda read: -read.logit) for reads in ranked]
+
+
+def reranked(reader: Reader, collection: Collection, questions: list[Question]) -> list[Question]:
+    """The questions with their first candidates in the reader's order."""
+    result = []
+    for question, reads in zip(questions, read_all(reader, collection, questions, RERANKED), strict=True):
+        known = {candidate.passage: candidate for candidate in question.candidates}
+        result.append(replace(question, candidates=[known[read.passage] for read in reads] + question.candidates[RERANKED:]))
+    return result
+
+
+def on_held_out(reader: Reader, collections: list[Collection], depth: int) -> str:
+    questions: list[Question] = []
+    ranked: list[list[Read]] = []
+    for collection in collections:
+        questions += collection.held_out()
+        ranked += read_all(reader, collection, collection.held_out(), depth)
+    return figures(questions, ranked)
+
+
+@torch.no_grad()
+def intents(embedder: Embedder, messages: list[Message]) -> str:
+    """How often each intent is the likeliest for its own held-out messages."""
+    held_out = [message for message in messages if message.is_held_out()]
+    found = embedder.intent_logits(embedder.embed_all([message.text for message in held_out])).argmax(1).tolist()
+    hits = defaultdict(list)
+    for message, at in zip(held_out, found, strict=True):
+        hits[message.intent].append(INTENTS[at] == message.intent)
+    return "Intents: " + ", ".join(f"{intent} {np.mean(hits[intent]):.3f}" for intent in INTENTS)
 
 
 def figures(questions: list[Question], ranked: list[list[Read]]) -> str:

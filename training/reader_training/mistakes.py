@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from . import questions
-from .corpus import Collection, Question
+from .corpus import Collection
 from .measure import read_all
 from .reader import Reader
 
@@ -17,8 +17,9 @@ DEPTH = 8
 SURE = -0.5
 
 
-def write(reader: Reader, collection: Collection, asked: list[Question], folder: Path) -> None:
+def write(reader: Reader, collection: Collection, folder: Path) -> None:
     """Writes a sheet of the questions whose first passage is not among their labels."""
+    asked = [question for question in collection.questions if question.wording == 0 and not question.is_held_out]
     sheet = ""
     numbering: dict[str, list[str]] = {}
     for question, (best, *_) in zip(asked, read_all(reader, collection, asked, DEPTH), strict=True):

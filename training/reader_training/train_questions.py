@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from .bert import DEVICE, DTYPE, END, START, Bert, Optimizer, attention, mask_of, tensor
-from .corpus import Candidate, Collection, Question
+from .corpus import Candidate, Collection
 from .messages import INTENTS, Message
 from .reader import runs
 
@@ -17,7 +17,7 @@ from .reader import runs
 FIRST_TRAINED_LAYER = 2
 RATE = 2e-4
 BATCH = 64
-MESSAGES_A_STEP = 20
+MESSAGES_A_STEP = 48
 # The vector has unit length, so the head's logits need a scale to reach any certainty.
 INTENT_SCALE = 10.0
 TEMPERATURE = 0.025
@@ -69,7 +69,7 @@ def distinct(collection: Collection) -> Tensor:
     return torch.isin(torch.arange(len(collection.passages), device=DEVICE), tensor(list(first.values())))
 
 
-def train(embedder: Embedder, collections: list[Collection], messages: list[Message], passes: int) -> None:
+def train(embedder: Embedder, collections: list[Collection], messages: list[Message]) -> None:
     examples = [
         (collection, question)
         for collection in collections
@@ -82,7 +82,7 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
     vectors = {collection.name: passage_vectors(collection) for collection in collections}
     repeats = {collection.name: ~distinct(collection) for collection in collections}
     chance = random.Random(1)
-    order = [at for _ in range(passes) for at in chance.sample(range(len(examples)), len(examples))]
+    order = chance.sample(range(len(examples)), len(examples))
     steps = len(order) // BATCH
     optimizer = Optimizer(embedder, RATE, steps)
     for step in range(steps):
@@ -100,9 +100,10 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
         optimizer.step()
 
 
-def search_again(embedder: Embedder, collection: Collection, questions: list[Question]) -> list[Question]:
-    """The questions with the candidates that the tuned embedder finds, near enough: a passage that was no candidate
+def search_again(embedder: Embedder, collection: Collection) -> Collection:
+    """The collection with the candidates that the tuned embedder finds, near enough: a passage that was no candidate
     before gets half the lowest BM25 share of those that were."""
+    questions = collection.questions
     cosines = embedder.embed_all([question.text for question in questions]) @ passage_vectors(collection).T
     cosines[:, ~distinct(collection)] = -1
     found = []
@@ -113,4 +114,4 @@ def search_again(embedder: Embedder, collection: Collection, questions: list[Que
         candidates = [known.get(passage, Candidate(passage, 0, guess, "")) for passage in {*known, *nearest}]
         candidates = [replace(each, score=row[each.passage].item() + WORD_WEIGHT * each.words) for each in candidates]
         found.append(replace(question, candidates=sorted(candidates, key=lambda each: -each.score)[: len(known)]))
-    return found
+    return replace(collection, questions=found)

@@ -3,39 +3,25 @@
 import random
 import time
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from . import comparisons
 from .bert import DEVICE, Optimizer
 from .clusters import Cluster
+from .comparisons import Comparison
 from .corpus import Collection, Question
-from .questions import TURN
 from .reader import Group, Logits, Reader
 
 CLUSTERS_A_STEP = 2
 CHECKPOINT_STEPS = 50
-# The twin of `HEADING` in `crates/answer/src/staff.rs`.
-SAME_QUESTION = "Same question:"
-EXAMPLES_A_CLUSTER = 3
-# Here a need's wordings share their answer, but often ask for different facts in it.
-NO_PARAPHRASES = ("library-articles",)
-STRANGERS_AN_EXAMPLE = 3
 # How much each loss counts beside the ranking of a question's passages.
 EACH_PASSAGE_WEIGHT = 0.25
 POINTING_WEIGHT = 0.5
 COMPARING_WEIGHT = 0.5
-
-
-@dataclass
-class Example:
-    """A question in the part of a staff answer's example, and others that do or do not mean the same."""
-
-    text: str
-    others: list[tuple[str, bool]]
 
 
 def read_lists(
@@ -50,27 +36,6 @@ def read_lists(
     read = reader.read([Group(collection.passages[at].pieces, texts) for at, texts in asked.items()] + extra)
     by_passage = {at: iter(logits) for at, logits in zip(asked, read, strict=False)}
     return [[next(by_passage[passage]) for passage in passages] for _, passages in lists], read[len(asked) :]
-
-
-def examples_of(cluster: Cluster, chance: random.Random) -> list[Example]:
-    """A cluster's questions share a subject, so those with other answers are near misses for one another."""
-    if cluster.collection.name in NO_PARAPHRASES:
-        return []
-    questions = [question for question, _ in cluster.lists if TURN not in question.text]
-    examples = []
-    for question in chance.sample(questions, min(len(questions), EXAMPLES_A_CLUSTER)):
-        wordings = [wording for wording in question.need.wordings if TURN not in wording]
-        text = chance.choice(wordings[:2])
-        strangers = [other.text for other in questions if has_other_answers(question, other)]
-        strangers = chance.sample(strangers, min(len(strangers), STRANGERS_AN_EXAMPLE))
-        others = [(wording, True) for wording in wordings if wording != text] + [(other, False) for other in strangers]
-        examples += [Example(text, others)] if others else []
-    return examples
-
-
-def has_other_answers(one: Question, other: Question) -> bool:
-    shares_a_unit = any(units & other.answers.get(passage, set()) for passage, units in one.answers.items())
-    return bool(one.answers or other.answers) and not shares_a_unit
 
 
 def marks(flags: list[bool]) -> Tensor:
@@ -99,11 +64,9 @@ def question_losses(question: Question, passages: list[int], read: list[Logits])
     return judging, pointing
 
 
-def cluster_losses(reader: Reader, cluster: Cluster, chance: random.Random) -> Tensor:
+def cluster_losses(reader: Reader, cluster: Cluster, examples: list[Comparison]) -> Tensor:
     """The losses of judging, pointing and comparing, for each of the cluster's questions."""
-    examples = examples_of(cluster, chance)
-    extra = [Group([(SAME_QUESTION, None), (each.text, None)], [text for text, _ in each.others]) for each in examples]
-    read, compared = read_lists(reader, cluster.collection, cluster.lists, extra)
+    read, compared = read_lists(reader, cluster.collection, cluster.lists, [each.group() for each in examples])
     losses = [question_losses(*listed, own) for listed, own in zip(cluster.lists, read, strict=True)]
     judging, pointing = (torch.stack(kind).sum() for kind in zip(*losses, strict=True))
     comparing = judging.new_zeros(())
@@ -126,13 +89,15 @@ def train(reader: Reader, clusters: list[Cluster], rate: float, checkpoint: Path
         done = saved["done"]
 
     weights = torch.tensor([1, POINTING_WEIGHT, COMPARING_WEIGHT], device=DEVICE)
+    written = [each for each in comparisons.load() if not each.is_held_out()]
     recent = []
     for step in range(done + 1, steps + 1):
         batch = clusters[(step - 1) * CLUSTERS_A_STEP : step * CLUSTERS_A_STEP]
         count = sum(len(cluster.lists) for cluster in batch)
         total = torch.zeros_like(weights)
+        chance = random.Random(step)
         for cluster in batch:
-            losses = cluster_losses(reader, cluster, random.Random(step)) / count
+            losses = cluster_losses(reader, cluster, comparisons.beside(cluster, written, chance)) / count
             torch.autograd.backward(losses @ weights)
             total += losses.detach()
         optimizer.step()

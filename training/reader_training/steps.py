@@ -1,0 +1,114 @@
+"""The whole training, step by step. Each step leaves a file in the work folder, and goes on from it when run again."""
+
+import random
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from . import clusters, corpus, fit, measure, messages, pages, train_languages, train_questions, train_reader
+from .corpus import Citewell, Collection, Question
+from .pack import pack
+from .questions import TURN
+from .reader import Reader
+from .train_questions import Embedder
+
+CRATES = pages.ROOT.parent / "crates"
+EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+# Together these keep the two files of weights under 8 MB.
+READER_RANK = 72
+EMBEDDER_RANK = 48
+FIRST_RATE = 1.3e-4
+SECOND_RATE = 7e-5
+# The twin of `DEPTH` in `crates/answer/src/judge.rs`.
+DEPTH = 16
+
+
+@dataclass
+class Training:
+    citewell: Citewell
+    outside_pages: Path | None
+
+    @property
+    def work(self) -> Path:
+        return self.citewell.work
+
+    @property
+    def learned(self) -> Path:
+        return self.work / "learned"
+
+    def published_reader(self) -> Reader:
+        return Reader(self.citewell.models() / RERANKER)
+
+    @cached_property
+    def exported(self) -> list[Collection]:
+        """With the candidates that the published embedder finds."""
+        return [corpus.load(self.citewell, name) for name in pages.lay_out(self.work / "pages", self.outside_pages)]
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        embedder = Embedder(self.citewell.models() / EMBEDDER)
+        checkpoint = self.work / "questions.pt"
+        if checkpoint.exists():
+            embedder.set_trained(torch.load(checkpoint))
+        else:
+            train_questions.train(embedder, self.exported, messages.load())
+            torch.save(embedder.trained, checkpoint)
+        pack(embedder, EMBEDDER_RANK, self.learned / "questions.safetensors")
+        return embedder
+
+    @cached_property
+    def collections(self) -> list[Collection]:
+        """With the candidates that the tuned embedder finds, since those are what the reader will meet."""
+        return [train_questions.search_again(self.embedder, collection) for collection in self.exported]
+
+    def first_round(self, reader: Reader) -> None:
+        """Every question once."""
+        chosen = [(each, [question for question in each.questions if not question.is_held_out]) for each in self.collections]
+        train_reader.train(reader, shuffled_clusters(chosen, seed=1), FIRST_RATE, self.work / "round-1.pt")
+
+    def second_round(self, reader: Reader) -> None:
+        """The kinds that matter most once more, and the reader's mistakes against the passages that misled it."""
+        chosen = []
+        for collection in self.collections:
+            asked = [question for question in collection.questions if not question.is_held_out]
+            hard = [question for question in asked if question.need.hard]
+            others = [question for question in asked if not question.need.hard and is_worth_repeating(question)]
+            chosen.append((collection, measure.reranked(reader, collection, hard) + others))
+        train_reader.train(reader, shuffled_clusters(chosen, seed=2), SECOND_RATE, self.work / "round-2.pt")
+
+    def report(self, stage: str, reader: Reader) -> None:
+        print(f"{stage}: {measure.on_held_out(reader, self.collections, DEPTH)}", flush=True)
+
+    def run(self) -> None:
+        self.learned.mkdir(parents=True, exist_ok=True)
+        train_languages.train(messages.load(), self.exported, self.learned / "languages.bin")
+        print(measure.intents(self.embedder, messages.load()), flush=True)
+        reader = self.published_reader()
+        self.first_round(reader)
+        self.report("First round", reader)
+        self.second_round(reader)
+        pack(reader, READER_RANK, self.learned / "reader.safetensors")
+        self.report("Second round, as it is shipped", reader)
+        fit.fit(self.citewell, self.collections, reader, self.learned)
+
+    def install(self) -> None:
+        """Puts what was learned where the next build takes it from."""
+        shutil.copy(self.learned / "languages.bin", CRATES / "search")
+        for name in ("questions.safetensors", "reader.safetensors", "fit.json"):
+            shutil.copy(self.learned / name, CRATES / "citewell" / "learned")
+
+
+def is_worth_repeating(question: Question) -> bool:
+    """Questions that were written without sight of the pages are the most like real ones."""
+    return question.need.blind or TURN in question.text
+
+
+def shuffled_clusters(chosen: list[tuple[Collection, list[Question]]], seed: int) -> list[clusters.Cluster]:
+    chance = random.Random(seed)
+    gathered = [cluster for collection, asked in chosen for cluster in clusters.gather(collection, asked, chance)]
+    chance.shuffle(gathered)
+    return gathered
