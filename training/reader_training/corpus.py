@@ -79,7 +79,12 @@ class Citewell:
 
     def run(self, *arguments: str | Path, learned: Path | None = None) -> str:
         """Without `learned`, the models are used as they were published."""
-        options = ["--data-dir", self.work / "data", "--learned", learned or self.work / "nothing-learned"]
+        options: list[str | Path] = [
+            "--data-dir",
+            self.work / "data",
+            "--learned",
+            learned or self.work / "nothing-learned",
+        ]
         command = [self.binary, *arguments, *options]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
@@ -139,9 +144,7 @@ def load(citewell: Citewell, name: str) -> Collection:
             candidates = [Candidate(first[digest], *rest) for digest, *rest in line["candidates"]]
             # A label whose units have all changed says nothing any more.
             if answers or not need.answers:
-                collection.questions.append(
-                    Question(wording, need, at, is_held_out, dict(answers), candidates)
-                )
+                collection.questions.append(Question(wording, need, at, is_held_out, dict(answers), candidates))
     return collection
 
 
@@ -150,7 +153,7 @@ def passages_of(name: str, lines: list[dict[str, Any]]) -> list[Passage]:
     passages = []
     for line in sorted(lines, key=lambda line: (line["filename"], line["number"])):
         stored = base64.b64decode(line["vector"])
-        vector = np.frombuffer(stored[4:], np.int8) * np.frombuffer(stored[:4], np.float32)
+        vector = np.frombuffer(stored[4:], np.int8).astype(np.float32) * np.frombuffer(stored[:4], np.float32)
         address = addresses[Path(line["filename"]).name]
         pieces = [(text, unit) for text, unit in line["pieces"]]
         passages.append(Passage(address, line["title"] or address, pieces, vector, line["digest"]))

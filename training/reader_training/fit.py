@@ -37,7 +37,8 @@ def same_question(reader: Reader) -> float:
     chances = torch.stack([logits.passage for logits in read]).sigmoid().cpu()
     is_same = torch.tensor([is_same for each in held_out for _, is_same in each.others])
     threshold = chances[~is_same].quantile(1 - NEAR_MISSES_MATCHED).item()
-    print(f"Comparisons: {(chances[is_same] >= threshold).float().mean():.3f} of held-out rewordings reach {threshold:.3f}")
+    matched = (chances[is_same] >= threshold).float().mean()
+    print(f"Comparisons: {matched:.3f} of held-out rewordings reach {threshold:.3f}")
     return threshold
 
 

@@ -52,7 +52,9 @@ def reranked(reader: Reader, collection: Collection, questions: list[Question]) 
     result = []
     for question, reads in zip(questions, read_all(reader, collection, questions, RERANKED), strict=True):
         known = {candidate.passage: candidate for candidate in question.candidates}
-        result.append(replace(question, candidates=[known[read.passage] for read in reads] + question.candidates[RERANKED:]))
+        result.append(
+            replace(question, candidates=[known[read.passage] for read in reads] + question.candidates[RERANKED:])
+        )
     return result
 
 
@@ -82,11 +84,14 @@ def figures(questions: list[Question], ranked: list[list[Read]]) -> str:
     logits = np.array([read.logit for read in best])
     is_answerable = np.array([bool(question.answers) for question in questions])
     is_first = np.array([read.passage in question.answers for question, read in zip(questions, best, strict=True)])
-    points = np.array([read.best_unit in each.answers.get(read.passage, ()) for each, read in zip(questions, best, strict=True)])
+    points = np.array(
+        [read.best_unit in each.answers.get(read.passage, ()) for each, read in zip(questions, best, strict=True)]
+    )
     is_given = logits > np.quantile(logits[~is_answerable], DECLINED)
     area = (logits[is_answerable, None] > logits[None, ~is_answerable]).mean()
+    right = (is_first & is_given)[is_answerable].mean()
     return (
         f"right passage first {is_first[is_answerable].mean():.3f}, AUC {area:.3f}, "
-        f"right when {DECLINED:.0%} of the unanswerable are declined {(is_first & is_given)[is_answerable].mean():.3f}, "
+        f"right when {DECLINED:.0%} of the unanswerable are declined {right:.3f}, "
         f"right unit of a right passage {points[is_first].mean():.3f}"
     )

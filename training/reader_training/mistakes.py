@@ -1,6 +1,7 @@
 """The reader's own mistakes: found on training questions, put before a labeller, and read back.
 
-Where the reader is sure of a passage that no label names, either the reader or the label is wrong. The labeller says which.
+Where the reader is sure of a passage that no label names, either the reader or the label is wrong.
+The labeller says which.
 """
 
 import json

@@ -158,7 +158,7 @@ def clues_from(weights: Tensor, block: Block, run: Run) -> Tensor:
     shares = paid / (paid.sum(2, keepdim=True) + LEAST_ATTENTION)
     # Times the number of units, an even share is 1 and its logarithm 0.
     clues = ((shares + LEAST_SHARE) * len(block.units)).log()
-    return clues.unflatten(1, (2, count)).permute(2, 3, 1, 0).flatten(2)
+    return torch.unflatten(clues, 1, (2, count)).permute(2, 3, 1, 0).flatten(2)
 
 
 def runs(lengths: list[int]) -> list[list[int]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from . import clusters, corpus, fit, measure, messages, pages, train_languages, train_questions, train_reader
+from . import clusters, corpus, fit, measure, messages, pages, sample, train_languages, train_questions, train_reader
 from .corpus import Citewell, Collection, Question
 from .pack import pack
 from .questions import TURN
@@ -18,7 +18,7 @@ from .train_questions import Embedder
 CRATES = pages.ROOT.parent / "crates"
 EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-# Together these keep the two files of weights under 8 MB.
+# Together these keep the files of weights under 8 MB.
 READER_RANK = 72
 EMBEDDER_RANK = 48
 FIRST_RATE = 1.3e-4
@@ -67,7 +67,9 @@ class Training:
 
     def first_round(self, reader: Reader) -> None:
         """Every question once."""
-        chosen = [(each, [question for question in each.questions if not question.is_held_out]) for each in self.collections]
+        chosen = [
+            (each, [question for question in each.questions if not question.is_held_out]) for each in self.collections
+        ]
         train_reader.train(reader, shuffled_clusters(chosen, seed=1), FIRST_RATE, self.work / "round-1.pt")
 
     def second_round(self, reader: Reader) -> None:
@@ -93,12 +95,13 @@ class Training:
         self.second_round(reader)
         pack(reader, READER_RANK, self.learned / "reader.safetensors")
         self.report("Second round, as it is shipped", reader)
+        sample.write(reader, self.embedder, self.learned / "sample.json")
         fit.fit(self.citewell, self.collections, reader, self.learned)
 
     def install(self) -> None:
         """Puts what was learned where the next build takes it from."""
         shutil.copy(self.learned / "languages.bin", CRATES / "search")
-        for name in ("questions.safetensors", "reader.safetensors", "fit.json"):
+        for name in ("questions.safetensors", "reader.safetensors", "fit.json", "sample.json"):
             shutil.copy(self.learned / name, CRATES / "citewell" / "learned")
 
 

@@ -28,10 +28,14 @@ def buckets(text: str) -> list[int]:
         word = "".join(letters)
         if is_word:
             padded = f" {word} "
-            features += [padded[at : at + size] for size in range(2, LONGEST_GRAM + 1) for at in range(len(padded) - size + 1)]
+            features += [
+                padded[at : at + size] for size in range(2, LONGEST_GRAM + 1) for at in range(len(padded) - size + 1)
+            ]
             features += [padded] * 2
             # A script shows in a letter's code, even if the letter itself was never seen.
-            features += [f"#{ord(letter) >> shift}/{shift}" for letter in word if not letter.isascii() for shift in (0, 7, 12)]
+            features += [
+                f"#{ord(letter) >> shift}/{shift}" for letter in word if not letter.isascii() for shift in (0, 7, 12)
+            ]
     return [zlib.crc32(feature.encode()) % BUCKETS for feature in features]
 
 
@@ -74,7 +78,9 @@ def train(messages: list[Message], collections: list[Collection], path: Path) ->
             batch = examples[at : at + BATCH]
             right = torch.tensor([codes.index(language) for _, language in batch])
             optimizer.zero_grad()
-            torch.autograd.backward(torch.nn.functional.cross_entropy(logits(weights, [text for text, _ in batch]), right, balance))
+            torch.autograd.backward(
+                torch.nn.functional.cross_entropy(logits(weights, [text for text, _ in batch]), right, balance)
+            )
             optimizer.step()
 
     steps = (weights.detach() / STEP).round().clamp(-127, 127).to(torch.int8)

@@ -1,4 +1,4 @@
-"""Tunes the embedder for questions alone: to find their passages, whose stored vectors stay valid, and to show intent."""
+"""Tunes the embedder for questions alone, to find their passages and to show intent. Stored vectors stay valid."""
 
 import random
 from dataclasses import replace
@@ -91,7 +91,9 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
         embedded = embedder.embed([examples[at][1].text for at in batch] + [messages[at].text for at in sampled])
         loss = ANCHOR * (1 - (embedded * torch.cat([anchors[batch], message_anchors[sampled]])).sum(1)).sum()
         intents = tensor([INTENTS.index(messages[at].intent) for at in sampled])
-        loss = loss + torch.nn.functional.cross_entropy(embedder.intent_logits(embedded[BATCH:]), intents, reduction="sum")
+        loss = loss + torch.nn.functional.cross_entropy(
+            embedder.intent_logits(embedded[BATCH:]), intents, reduction="sum"
+        )
         for at, vector in zip(batch, embedded[:BATCH].unbind(), strict=True):
             collection, question = examples[at]
             logits = (vectors[collection.name] @ vector / TEMPERATURE).masked_fill(repeats[collection.name], -torch.inf)
