@@ -54,7 +54,8 @@ impl Features {
         let best_score = read.iter().map(|(candidate, _)| candidate.score).fold(f32::MIN, f32::max);
         let features = read.iter().map(|(candidate, reading)| {
             let passage = &candidate.passage;
-            let is_sibling = |other: &Passage| other.document_id == passage.document_id && other.number != passage.number;
+            let is_sibling =
+                |other: &Passage| other.document_id == passage.document_id && other.number != passage.number;
             Self::new(|feature| match feature {
                 Feature::Bias => 1.0,
                 Feature::Reader => reading.passage,

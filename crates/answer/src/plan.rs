@@ -118,17 +118,23 @@ impl Plan {
             return Ok(plan);
         }
 
-        for question in &questions {
-            plan.read_as = question.whole().text().to_owned();
-            plan.judged = search(library, models, question, DEPTH).await?;
-            plan.decide(now);
-            if matches!(plan.choice, Choice::Passages(_)) {
+        for (at, question) in questions.iter().enumerate() {
+            let judged = search(library, models, question, DEPTH).await?;
+            let mut attempt = Self { read_as: question.whole().text().to_owned(), judged, ..plan.clone() };
+            attempt.decide(now);
+            let answers = matches!(attempt.choice, Choice::Passages(_));
+            // Where none finds an answer, the likeliest interpretation gives the suggestions.
+            if answers || at == 0 {
+                plan = attempt;
+            }
+            if answers {
                 break;
             }
         }
         if let Some(question) = plan.topic.as_ref().and_then(|topic| topic.page) {
             let best = search(library, models, &Question::alone(question), TOPIC_PAGE_DEPTH).await?.into_iter().next();
-            plan.topic_page = best.filter(|best| best.probability >= plan.fit.answers).map(|best| best.candidate.passage);
+            plan.topic_page =
+                best.filter(|best| best.probability >= plan.fit.answers).map(|best| best.candidate.passage);
         }
         Ok(plan)
     }
@@ -160,7 +166,8 @@ impl Plan {
     pub fn preferred(&self, probability: f32, now: Timestamp) -> Vec<usize> {
         let today = TimeZone::UTC.to_datetime(now).date();
         let passage = |at: usize| &self.judged[at].candidate.passage;
-        let mut places: Vec<usize> = (0..self.judged.len()).filter(|&at| self.judged[at].probability >= probability).collect();
+        let mut places: Vec<usize> =
+            (0..self.judged.len()).filter(|&at| self.judged[at].probability >= probability).collect();
         prefer(&mut places, |at| Some(!passage(at).is_old_news(today)));
         prefer(&mut places, |at| Language::of_passage(&passage(at).text).map(|own| own == self.language));
         places

@@ -66,7 +66,8 @@ pub(crate) async fn quotations<L: Library>(
 
         let cited: usize = quotations.iter().map(|earlier| earlier.citations.len()).sum();
         let sources = sources(library, passage, &excerpt).await?;
-        let citations = sources.iter().zip(cited + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote));
+        let citations =
+            sources.iter().zip(cited + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote));
         let foreign = Language::of_passage(&passage.text).filter(|own| *own != language);
         let notice = foreign.map(|own| Stock::naming(own).text(language));
         let label = Some(without_markers(&label)).filter(|label| !label.is_empty());

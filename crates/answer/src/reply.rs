@@ -81,14 +81,22 @@ impl Plan {
 
     /// A reply of at most `max_chars` characters, as for a text message: no markers, whole sentences, and the page's
     /// address where there is room. Where something was left out, three stops say so.
-    pub async fn render_briefly<L: Library>(&self, library: &L, fallback: &str, max_chars: usize) -> Result<Reply, L::Error> {
+    pub async fn render_briefly<L: Library>(
+        &self,
+        library: &L,
+        fallback: &str,
+        max_chars: usize,
+    ) -> Result<Reply, L::Error> {
         let first: Vec<_> = self.passages().into_iter().take(1).collect();
         let quotation = quotations(library, &first, self.language).await?.pop();
         let fixed = self.fixed_texts(fallback).join("\n");
         let Some(quotation) = quotation.filter(|_| fixed.is_empty()) else {
             let address = self.suggestions(&[]).into_iter().next().and_then(|page| page.source_url);
             let content = shortened(&fixed, max_chars);
-            return Ok(Reply { content: with_address(&content, address.as_deref(), max_chars).unwrap_or(content), citations: Vec::new() });
+            return Ok(Reply {
+                content: with_address(&content, address.as_deref(), max_chars).unwrap_or(content),
+                citations: Vec::new(),
+            });
         };
         let content = brief_quotation(&quotation, max_chars);
         Ok(Reply { content, citations: quotation.citations.into_iter().take(1).collect() })
@@ -125,7 +133,8 @@ fn brief_quotation(quotation: &Quotation, max_chars: usize) -> String {
         return with_address(&whole, address, max_chars).unwrap_or(whole);
     }
     let room = max_chars.saturating_sub(address.map_or(0, |address| address.chars().count() + 1));
-    let start = whole_sentences(&whole, room).filter(|start| start.len() > whole.len() - quotation.text.len() + MORE.len());
+    let start =
+        whole_sentences(&whole, room).filter(|start| start.len() > whole.len() - quotation.text.len() + MORE.len());
     let text = start.unwrap_or_default();
     with_address(&text, address, max_chars).unwrap_or_else(|| shortened(&whole, max_chars))
 }

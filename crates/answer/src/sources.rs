@@ -54,7 +54,10 @@ pub trait Models: Sync {
     fn understand(&self, messages: Vec<String>) -> impl Future<Output = Result<Vec<Sense>, Self::Error>> + Send;
 
     /// The vector of each example that staff wrote. The same ones are asked for with every question.
-    fn embed_examples(&self, examples: Vec<String>) -> impl Future<Output = Result<Vec<Arc<[f32]>>, Self::Error>> + Send;
+    fn embed_examples(
+        &self,
+        examples: Vec<String>,
+    ) -> impl Future<Output = Result<Vec<Arc<[f32]>>, Self::Error>> + Send;
 
     /// How well each passage answers its question.
     fn read(&self, pairs: Vec<Pair>) -> impl Future<Output = Result<Vec<Reading>, Self::Error>> + Send;

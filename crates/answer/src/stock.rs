@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn every_language_has_every_text_with_the_same_numbers() {
         let numbers = |text: &str| {
-            let mut numbers: Vec<String> = text.split(|c: char| !c.is_ascii_digit()).filter(|run| run.len() > 2).map(str::to_owned).collect();
+            let mut numbers: Vec<String> =
+                text.split(|c: char| !c.is_ascii_digit()).filter(|run| run.len() > 2).map(str::to_owned).collect();
             numbers.sort();
             numbers
         };
@@ -93,7 +94,10 @@ mod tests {
     fn the_texts_that_bots_store_stay_as_they_were() {
         for (stock, stored) in [
             (Stock::Greeting, "Hello. Ask me a question, and I will show you what this website says about it."),
-            (Stock::Fallback, "I don't know. I could not find that on this website. Try other words, or contact the office directly."),
+            (
+                Stock::Fallback,
+                "I don't know. I could not find that on this website. Try other words, or contact the office directly.",
+            ),
             (Stock::Disclaimer, "This is general information, not legal advice. Please do not enter personal details."),
         ] {
             assert_eq!(stock.or_own(stored, Language::SPANISH), stock.text(Language::SPANISH));

@@ -128,18 +128,30 @@ impl Raised {
         let gravest = senses.iter().map(|sense| &sense.intents).max_by(|a, b| chance(a).total_cmp(&chance(b)));
         let Some(intents) = gravest.filter(|intents| chance(intents) >= CRISIS) else { return Ok(None) };
         let [danger, self_harm, ..] = &STOCK_TOPICS;
-        let order = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) { [self_harm, danger] } else { [danger, self_harm] };
-        let possible = order.into_iter().enumerate().filter(|(at, topic)| *at == 0 || intents.of(topic.intent) >= CRISIS);
-        Ok(possible.into_iter().find_map(|(_, topic)| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language)))
+        let order = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) {
+            [self_harm, danger]
+        } else {
+            [danger, self_harm]
+        };
+        let possible =
+            order.into_iter().enumerate().filter(|(at, topic)| *at == 0 || intents.of(topic.intent) >= CRISIS);
+        Ok(possible
+            .into_iter()
+            .find_map(|(_, topic)| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language)))
     }
 
     /// The topic of a message that is no crisis: first by the bot's own examples, then by its intent.
-    pub(crate) async fn other<M: Models>(models: &M, inquiry: Inquiry<'_>, intents: &Intents) -> Result<Option<Self>, M::Error> {
+    pub(crate) async fn other<M: Models>(
+        models: &M,
+        inquiry: Inquiry<'_>,
+        intents: &Intents,
+    ) -> Result<Option<Self>, M::Error> {
         let mut examples = Vec::new();
         for topic in inquiry.topics.iter().filter(|topic| topic.enabled) {
             examples.extend(topic.examples.iter().map(|example| (topic.id.as_str(), example.as_str())));
         }
-        let by_example = matches(models, inquiry.question, &examples).await?.into_iter().map(|(id, found)| (id, found.probability));
+        let by_example =
+            matches(models, inquiry.question, &examples).await?.into_iter().map(|(id, found)| (id, found.probability));
         let by_intent = STOCK_TOPICS.iter().map(|topic| (topic.id, intents.of(topic.intent)));
         let mut found = by_example.chain(by_intent.filter(|(_, probability)| *probability >= LIKELY));
         Ok(found.find_map(|(id, probability)| Self::new(id, probability, inquiry.topics, inquiry.language)))

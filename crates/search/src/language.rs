@@ -69,7 +69,8 @@ fn ranked(text: &str, hint: Option<Language>) -> Vec<(Language, f32)> {
     let scale = STEP / (buckets.len().max(1) as f32).sqrt();
     let mut ranked = Vec::new();
     for (column, code) in codes.iter().enumerate() {
-        let sum: i32 = buckets.iter().map(|bucket| i32::from(weights[bucket * codes.len() + column].cast_signed())).sum();
+        let sum: i32 =
+            buckets.iter().map(|bucket| i32::from(weights[bucket * codes.len() + column].cast_signed())).sum();
         let bonus = if hint == Some(Language(code)) { HINT_LOGIT } else { 0.0 };
         ranked.push((Language(code), sum as f32 * scale + bonus));
     }
@@ -80,7 +81,8 @@ fn ranked(text: &str, hint: Option<Language>) -> Vec<(Language, f32)> {
 fn buckets(text: &str) -> Vec<usize> {
     let mut buckets = Vec::new();
     let mut add = |feature: &str| buckets.push(crc32fast::hash(feature.as_bytes()) as usize % BUCKETS);
-    for word in text.to_lowercase().split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(WORDS_READ) {
+    for word in text.to_lowercase().split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(WORDS_READ)
+    {
         let padded = format!(" {word} ");
         let edges: Vec<usize> = padded.char_indices().map(|(at, _)| at).chain([padded.len()]).collect();
         for size in 2..=LONGEST_GRAM {
@@ -103,8 +105,28 @@ mod tests {
     #[test]
     fn short_messages_are_told_apart() {
         let cases: [(&str, &[&str]); 8] = [
-            ("es", &["cuanto cuesta un divorcio", "¿Horario?", "servicio de jurado", "Desalojo", "cómo pido child support"]),
-            ("en", &["pro se divorce forms", "trial de novo", "Los Angeles courthouse hours", "parking", "fines", "42", ""]),
+            (
+                "es",
+                &[
+                    "cuanto cuesta un divorcio",
+                    "¿Horario?",
+                    "servicio de jurado",
+                    "Desalojo",
+                    "cómo pido child support",
+                ],
+            ),
+            (
+                "en",
+                &[
+                    "pro se divorce forms",
+                    "trial de novo",
+                    "Los Angeles courthouse hours",
+                    "parking",
+                    "fines",
+                    "42",
+                    "",
+                ],
+            ),
             ("vi", &["Tôi cần thông dịch viên"]),
             ("tl", &["Kailangan ko ng abogado"]),
             ("zh", &["我需要翻译"]),

@@ -1,7 +1,7 @@
 //! A question as a row of phrases, each with the other ways in which a page might word it.
 
-use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH};
 use crate::Language;
+use crate::glossary::{ENGLISH, LONGEST_PHRASE, SPANISH};
 use crate::words::{split, terms};
 
 /// A question, read with the glossary of its language.

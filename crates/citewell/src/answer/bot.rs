@@ -185,7 +185,8 @@ fn by_language<T>(item: impl Check<T>) -> impl Check<BTreeMap<String, T>> {
         let entries = value.as_object().ok_or_else(|| Invalid::value("Input should be a JSON object"))?;
         let mut texts = BTreeMap::new();
         for (tag, value) in entries {
-            let unknown = || Invalid::new(tag, "Input should be the code of a language that can be detected, such as 'es'");
+            let unknown =
+                || Invalid::new(tag, "Input should be the code of a language that can be detected, such as 'es'");
             let language = Language::from_tag(tag).ok_or_else(unknown)?;
             texts.insert(language.code().to_owned(), item(value).map_err(|fault| fault.under(tag))?);
         }
@@ -202,7 +203,11 @@ fn topic(value: &Value) -> Result<Topic, Invalid> {
         enabled: fields.or("enabled", true, boolean)?,
         text: if is_stock { fields.optional("text", wording)? } else { Some(fields.required("text", wording)?) },
         translations: fields.or("translations", Translations::new(), by_language(text(1..=2000)))?,
-        examples: if is_stock { fields.or("examples", Vec::new(), examples(0))? } else { fields.required("examples", examples(1))? },
+        examples: if is_stock {
+            fields.or("examples", Vec::new(), examples(0))?
+        } else {
+            fields.required("examples", examples(1))?
+        },
         id,
     })
 }

@@ -60,7 +60,14 @@ impl Conversation {
             let problem = if question.trim().is_empty() { "empty" } else { "too long" };
             Invalid::value(format!("The question is {problem}: it must have 1 to {MAX_QUESTION} characters."))
         })?;
-        Ok(Self { instructions: Vec::new(), earlier: Vec::new(), question, wants_explanation: false, hint: None, max_chars: None })
+        Ok(Self {
+            instructions: Vec::new(),
+            earlier: Vec::new(),
+            question,
+            wants_explanation: false,
+            hint: None,
+            max_chars: None,
+        })
     }
 
     /// The same question, with one more turn of the user's just before it.

@@ -81,7 +81,12 @@ impl Assistant {
     }
 
     pub fn of(bot: Bot) -> Result<Self> {
-        Ok(Self { access: Access::whole(&bot.account, "bot"), settings: BotSettings::of(&bot)?, bot: Some(bot), crisis: None })
+        Ok(Self {
+            access: Access::whole(&bot.account, "bot"),
+            settings: BotSettings::of(&bot)?,
+            bot: Some(bot),
+            crisis: None,
+        })
     }
 
     pub fn library<'a>(&'a self, app: &'a Arc<App>) -> Namespaces<'a> {
@@ -136,13 +141,17 @@ impl Assistant {
         draft.answer.usage.prompt_tokens = embedder.count_tokens(conversation.question());
         let mut plan = self.plan(app, conversation).await?;
         let wording = self.settings.wording(plan.language);
-        if let Some(topic) = plan.topic.as_mut().filter(|topic| topic.is_request_for_person() && !wording.contact.is_empty()) {
+        if let Some(topic) =
+            plan.topic.as_mut().filter(|topic| topic.is_request_for_person() && !wording.contact.is_empty())
+        {
             topic.text = format!("{}\n\n{}", topic.text, wording.contact);
         }
 
         let may_write = !self.settings.quote_only && plan.topic.is_none() && conversation.max_chars.is_none();
         let mut citations = Vec::new();
-        if let Some(model) = app.config.language_model.as_ref().filter(|_| may_write && plan.outcome() == Outcome::Answered) {
+        if let Some(model) =
+            app.config.language_model.as_ref().filter(|_| may_write && plan.outcome() == Outcome::Answered)
+        {
             citations = written::write(app, model, &self.settings, conversation, &plan.passages(), draft).await?;
         }
         if citations.is_empty() {
@@ -176,7 +185,7 @@ impl Assistant {
     }
 
     /// Counts the question, unless it is only a courtesy. Its text is kept only if it went unanswered and its bot has opted in.
-    async fn count(&self, app: &App, conversation: &Conversation, plan: &Plan) {
+    async fn count(&self, app: &App, plan: &Plan) {
         if plan.topic.as_ref().is_some_and(Raised::is_courtesy) {
             return;
         }
@@ -185,7 +194,7 @@ impl Assistant {
         app.metrics.questions.get_or_create(&[("outcome", outcome.into())]).inc();
         let Some(bot) = &self.bot else { return };
         let retention = self.settings.retention();
-        let kept = (!answered && !retention.is_zero()).then(|| masking::mask(conversation.question()));
+        let kept = (!answered && !retention.is_zero()).then(|| masking::mask(&plan.read_as));
         if let Err(error) = app.store.count_question(bot, answered, kept.as_deref().map(|text| (text, retention))).await
         {
             tracing::warn!(%error, "a question was not counted");

@@ -46,7 +46,9 @@ pub async fn review(app: &App, access: &Access, settings: &BotSettings, changed:
             && let Some((_, found)) = StaffAnswer::find(&models, others, example, Timestamp::now()).await?
         {
             let other = found.example;
-            warnings.push(format!("\"{example}\" means the same as \"{other}\" of another staff answer. The newer answer is given."));
+            warnings.push(format!(
+                "\"{example}\" means the same as \"{other}\" of another staff answer. The newer answer is given."
+            ));
             warned_of = Some(at);
         }
     }

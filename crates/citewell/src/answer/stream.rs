@@ -34,7 +34,7 @@ impl Answering {
                 crate::api::charge(&app.store, &key, usage.total_tokens).await;
             }
             if let Some(Ok(plan)) = &outcome {
-                assistant.count(&app, &conversation, plan).await;
+                assistant.count(&app, plan).await;
             }
             outcome.map(|outcome| pieces.send(outcome.map(|_| Piece::Whole(Box::new(draft.answer)))))
         });

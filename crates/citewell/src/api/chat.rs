@@ -142,7 +142,8 @@ fn request_of(visitor: &Visitor, fields: &Fields) -> Result<ChatRequest, ApiErro
 #[utoipa::path(post, path = "/v1/chat/completions", tag = "Search and chat", request_body = ChatRequest,
     responses((status = OK, content((ChatCompletion = "application/json"), ("text/event-stream")))))]
 async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>) -> Result<Response, ApiError> {
-    let (ChatRequest { model, messages, stream, include_usage, .. }, assistant, payer) = admit(&app, asker, &fields).await?;
+    let (ChatRequest { model, messages, stream, include_usage, .. }, assistant, payer) =
+        admit(&app, asker, &fields).await?;
     let mut answering = Answering::start(app, assistant, messages, payer);
     let id = format!("chatcmpl-{}", uuid::Uuid::new_v4().simple());
     let heading = Heading { id, object: "chat.completion", created: Timestamp::now().0 / 1000, model };

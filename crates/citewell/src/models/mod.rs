@@ -59,7 +59,9 @@ impl ModelOptions {
             tracing::warn!("{NO_FIT}");
         }
         if !encoders.knows_intents {
-            tracing::warn!("this embedder was not trained to tell crises, other topics or follow-ups, so bots will miss them");
+            tracing::warn!(
+                "this embedder was not trained to tell crises, other topics or follow-ups, so bots will miss them"
+            );
         }
         Ok(encoders)
     }

@@ -31,7 +31,8 @@ pub async fn export(app: &Arc<App>, library: &Namespaces<'_>, cases: &[Case]) ->
         }
     }
     for Case { conversation, .. } in cases {
-        let question = Question::new(conversation.question(), conversation.earlier_questions().pop(), conversation.language());
+        let question =
+            Question::new(conversation.question(), conversation.earlier_questions().pop(), conversation.language());
         let mut candidates = Vec::new();
         for candidate in library.candidates(question.whole(), DEPTH).await? {
             let worded = question.pair(&candidate.passage).question;
