@@ -20,6 +20,7 @@ DERIVED_A_CLUSTER = 2
 STRANGERS_OF_A_DERIVED = 3
 # Here a need's wordings share their answer, but often ask for different facts in it.
 NO_PARAPHRASES = ("library-articles",)
+UNTIDY = str.maketrans("áéíóú", "aeiou", "¿?.,'")
 
 T = TypeVar("T")
 
@@ -50,9 +51,21 @@ def load() -> list[Comparison]:
 
 def beside(cluster: Cluster, written: list[Comparison], chance: random.Random) -> list[Comparison]:
     """The comparisons that are trained on together with a cluster."""
-    chosen = chance.sample(written, WRITTEN_A_CLUSTER)
-    sampled = [Comparison(each.example, some(each.others, OTHERS_OF_A_WRITTEN, chance)) for each in chosen]
-    return sampled + derived_from(cluster, chance)
+    return [varied(each, written, chance) for each in chance.sample(written, WRITTEN_A_CLUSTER)] + derived_from(
+        cluster, chance
+    )
+
+
+def varied(comparison: Comparison, written: list[Comparison], chance: random.Random) -> Comparison:
+    """Written near misses are tidier than rewordings, and in fewer languages. Neither may give the label away."""
+    stranger = chance.choice([text for text, is_same in chance.choice(written).others if is_same][-2:])
+    others = some([*comparison.others, (stranger, False)], OTHERS_OF_A_WRITTEN, chance)
+    return Comparison(comparison.example, [(restyled(text, chance), is_same) for text, is_same in others])
+
+
+def restyled(text: str, chance: random.Random) -> str:
+    bare = text.lower().translate(UNTIDY)
+    return chance.choice([bare, f"{bare.capitalize()}?"])
 
 
 def derived_from(cluster: Cluster, chance: random.Random) -> list[Comparison]:
