@@ -91,6 +91,8 @@ pub enum Content {
     Same,
     /// No text, for the reason given.
     Empty(String),
+    /// Only text that a reader cannot see, as is explained.
+    Hidden(String),
     /// A shell that only a browser could fill.
     NeedsJavascript,
     /// A check for robots.
@@ -207,6 +209,7 @@ impl<R: Reader> Site<R> {
                 content(page)
             }
             Err(error @ ExtractError::NoText(_)) => Content::Empty(error.to_string()),
+            Err(error @ ExtractError::AllHidden(_)) => Content::Hidden(error.to_string()),
             Err(error) => Content::Unreadable(error),
         };
         Ok(Reading::Page(Box::new(fetched)))

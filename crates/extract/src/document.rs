@@ -77,14 +77,10 @@ pub enum ExtractError {
     /// The file is well formed, but there is nothing in it to index.
     #[error("The file has no text: {0}.")]
     NoText(String),
+    /// The file has text, none of which a reader can see. This holds its warnings.
+    #[error("The file has no text that a reader can see. {0}")]
+    AllHidden(String),
     /// The file is past a stated limit of size, pages or nesting.
     #[error("The file is over a limit: {0}.")]
     OverLimit(String),
-}
-
-impl ExtractError {
-    /// The error of a file that has text, none of which a reader can see.
-    pub fn all_hidden() -> Self {
-        Self::NoText("all that it holds is hidden or under a redaction, and was left out".into())
-    }
 }

@@ -201,6 +201,8 @@ words! {
         Text = "text",
         /// A page without text.
         Empty = "empty",
+        /// A file all of whose text is hidden.
+        Hidden = "hidden",
         /// 401, 403, 404 or 410, or a not-found or login page.
         TakenDown = "taken_down",
         /// A rule of robots.txt against it.

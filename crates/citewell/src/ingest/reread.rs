@@ -27,7 +27,7 @@ pub(super) async fn reread(app: &App, document: &Document, embedder: &str) -> Re
             let reading = keep_unread_pages(app, document, &mut about, &mut chunks).await?;
             (about, chunks, reading)
         }
-        Err(fault) if fault == ExtractError::all_hidden() => {
+        Err(fault @ ExtractError::AllHidden(_)) => {
             app.store.drop_text(document, &fault.to_string()).await?;
             return Ok(Reading::Whole);
         }

@@ -100,6 +100,20 @@ async fn a_published_redaction_is_reported_until_the_site_mends_it() {
 }
 
 #[tokio::test]
+async fn a_file_that_the_site_blacks_out_whole_stops_answering() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    let request = json!({ "seed_urls": [site.url("/order.pdf")], "refresh": true });
+    site.serve("/order.pdf", Reply::new("application/pdf", pdf_of(&[line(400, SECRET)])));
+    server.crawl(request.clone()).await;
+    assert_eq!(found(&server).await, SECRET);
+
+    site.serve("/order.pdf", Reply::new("application/pdf", pdf_of(&[line(400, SECRET) + "70 395 300 16 re f"])));
+    let row = server.reported(&server.crawl(request).await, &site.url("/order.pdf")).await;
+    assert_eq!(found(&server).await, "");
+    assert!(row["change"] == "removed" && row["detail"].as_str().unwrap().contains("under a redaction"), "{row}");
+}
+
+#[tokio::test]
 async fn ask_reads_them_again_where_no_server_does() {
     let mut server = Server::start().await;
     server.upload(&[("notice.txt", b"The lobby opens at eight.")]).await;

@@ -50,7 +50,7 @@ pub fn extract(bytes: &[u8], format: Format, charset: Option<&str>) -> Result<Ex
         | Format::Rtf => office::read(bytes, actual)?,
     };
     if extracted.parts.is_empty() && extracted.left_out.has_hidden_text {
-        return Err(ExtractError::all_hidden());
+        return Err(ExtractError::AllHidden(extracted.warnings.join(" ")));
     }
     if extracted.parts.is_empty() {
         return Err(ExtractError::NoText("it is blank or holds only pictures".into()));

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use citewell_crawl::{Answer, Answered, Content, Entry, Fetched, Render, Step};
+use citewell_crawl::{Answer, Answered, Content, Entry, Fetched, Render, Skip, Step};
 use citewell_extract::Extracted;
 use citewell_store::{Arrival, DocumentId, KnownPage, NewDocument, Origin, Outcome, PageRow, Progress, Sight};
 use sha2::{Digest, Sha256};
@@ -64,7 +64,11 @@ impl Recorder {
         self.requests = self.requests.max(step.requests as i64);
         let mut rows = Vec::new();
         for met in step.met {
-            let row = self.row(&met.entry, met.skip.as_ref().map_or(Finding::PENDING, Finding::skipped));
+            let mut row = self.row(&met.entry, met.skip.as_ref().map_or(Finding::PENDING, Finding::skipped));
+            // The text of a link that leads to a blocked page may name a party too.
+            if matches!(&met.skip, Some(Skip::Redirected(_, why)) if **why == Skip::Blocklisted) {
+                row.link_text.clear();
+            }
             if let (Some(url), Some(Sight::Redirect), Some(_)) = (&row.leads_to, row.sight, &row.earlier_id) {
                 self.lobby.note_redirect(url);
             }
@@ -159,6 +163,7 @@ impl Recorder {
             (Content::Unreadable(fault), _) => (Vec::new(), Some(Err(fault))),
             (Content::Same, Some(earlier)) => (earlier.text_digest.clone(), None),
             (Content::Empty(why), _) => return Ok(Finding::no_text(&why, has_postbacks).into()),
+            (Content::Hidden(why), _) => return Ok(Finding::new(Outcome::NoText, Sight::Hidden, why).into()),
             (Content::NeedsJavascript, _) => return Ok(Finding::shell(self.render).into()),
             _ => (Vec::new(), None),
         };

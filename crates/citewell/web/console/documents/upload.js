@@ -37,6 +37,7 @@ async function outcome({ documents_indexed: ready, errors }, ids, namespace) {
     replaced.length > 0 && notice("info", `Replaced the earlier ${replaced.join(", ")}.`, undo),
     ...leaking.data.filter((doc) => ids.includes(doc.id)).map(redactionAlert),
     ...errors.map(({ filename, error }) => notice("bad", `${filename} could not be read.`, error)),
+    errors.length > 0 && hint("A file that fails replaces nothing: any earlier one of its name is still in use."),
   ];
 }
 

@@ -16,8 +16,8 @@ const PARAGRAPH_INDEX: usize = 0x102;
 const SHAPE_INDEX: usize = 0x1DA;
 const PAGE: usize = 512;
 const DELETED: u16 = 0x0800;
-const HIDDEN: u16 = 0x083C;
-const STRUCK: u16 = 0x0837;
+pub(super) const HIDDEN: u16 = 0x083C;
+pub(super) const STRUCK: u16 = 0x0837;
 const LISTED_INK: u16 = 0x2A42;
 const INK: u16 = 0x6870;
 const HIGHLIGHT: u16 = 0x2A0C;
@@ -29,7 +29,7 @@ const GROUNDS: [u16; 3] = [0x442D, 0xC64D, 0x2416];
 pub(super) fn strike_unseen(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
     let mut file = Compound::open(bytes)?;
     let mut document = file.stream("WordDocument")?;
-    let table = file.stream(if u16_at(&document, FLAGS)? & USES_SECOND_TABLE == 0 { "0Table" } else { "1Table" })?;
+    let table = file.stream(table_name(&document)?)?;
 
     let has_shapes = u32_at(&document, SHAPE_INDEX + 4)? > 0;
     let shaded = shaded_paragraphs(&document, &table).filter(|_| !has_shapes);
@@ -49,6 +49,11 @@ pub(super) fn strike_unseen(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
         }
     }
     Some((file.with_stream("WordDocument", &document)?, has_hidden_text))
+}
+
+/// The stream that holds the tables of a `WordDocument` stream.
+pub(super) fn table_name(document: &[u8]) -> Option<&'static str> {
+    Some(if u16_at(document, FLAGS)? & USES_SECOND_TABLE == 0 { "0Table" } else { "1Table" })
 }
 
 /// An index has n + 1 positions in the text, and then the numbers of the n pages that hold their properties.
@@ -89,7 +94,7 @@ fn shaded_paragraphs(document: &[u8], table: &[u8]) -> Option<Vec<Range<usize>>>
 }
 
 /// The code of each property, and where its operand is.
-fn split(properties: &[u8]) -> Vec<(u16, Range<usize>)> {
+pub(super) fn split(properties: &[u8]) -> Vec<(u16, Range<usize>)> {
     let mut found = Vec::new();
     let mut at = 0;
     while let (Some(code), Some(&first)) = (u16_at(properties, at), properties.get(at + 2)) {

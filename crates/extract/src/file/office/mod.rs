@@ -7,6 +7,7 @@ mod blocks;
 mod cell_styles;
 mod compound;
 mod doc;
+mod doc_styles;
 mod margins;
 mod open_document;
 mod package;
@@ -49,13 +50,26 @@ pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractErr
             let (shown, has_hidden_text) = xls::blank_unseen(bytes).unwrap_or_else(|| (bytes.to_vec(), false));
             Ok(Extracted::of(sheets(&parse(&shown, anydoc::Format::Excel)?)?).noting_hidden_text(has_hidden_text))
         }
-        Format::Rtf => prose(rtf::strike_unseen(bytes), anydoc::Format::Rtf),
-        _ => prose(doc::strike_unseen(bytes).unwrap_or_else(|| (bytes.to_vec(), false)), anydoc::Format::Doc),
+        Format::Rtf => {
+            let (shown, has_hidden_text) = rtf::strike_unseen(bytes);
+            Ok(prose(&shown, anydoc::Format::Rtf)?.noting_hidden_text(has_hidden_text))
+        }
+        _ => read_doc(bytes),
     }
 }
 
-fn prose((shown, has_hidden_text): (Vec<u8>, bool), parser: anydoc::Format) -> Result<Extracted, ExtractError> {
-    Ok(Extracted::of(blocks::part(&parse(&shown, parser)?)?).noting_hidden_text(has_hidden_text))
+fn read_doc(bytes: &[u8]) -> Result<Extracted, ExtractError> {
+    let (shown, has_hidden_runs) = doc::strike_unseen(bytes).unwrap_or_else(|| (bytes.to_vec(), false));
+    let text = prose(&shown, anydoc::Format::Doc)?;
+    let Some(restyled) = doc_styles::strike_hidden(&shown) else { return Ok(text.noting_hidden_text(has_hidden_runs)) };
+    // Templates define such styles and never use them, so only a difference shows that something was hidden.
+    let rest = prose(&restyled, anydoc::Format::Doc)?;
+    let has_hidden_text = has_hidden_runs || rest != text;
+    Ok(rest.noting_hidden_text(has_hidden_text))
+}
+
+fn prose(bytes: &[u8], parser: anydoc::Format) -> Result<Extracted, ExtractError> {
+    Ok(Extracted::of(blocks::part(&parse(bytes, parser)?)?))
 }
 
 /// Office wraps a zipped document that has a password in a compound file.

@@ -5,6 +5,7 @@
 
 use memchr::memmem;
 
+use super::styles::{Style, Styles};
 use crate::look::{Colour, Look, Rgb};
 
 /// The copy, and whether the document has hidden text.
@@ -83,6 +84,9 @@ impl<'a> Token<'a> {
 struct State {
     run: Look,
     paragraph: Look,
+    /// What their named styles add.
+    run_style: Look,
+    paragraph_style: Look,
     is_struck: bool,
     is_deleted: bool,
     is_in_table: bool,
@@ -94,6 +98,7 @@ enum Place {
     #[default]
     Body,
     ColourTable,
+    StyleSheet,
     /// Definitions, and marks for an index, which are hidden text of no reader's concern.
     Apparatus,
 }
@@ -105,6 +110,9 @@ struct Reader {
     colours: Vec<Option<Rgb>>,
     /// The entry of the colour table that is being read. One without channels is the automatic colour.
     colour: Option<Rgb>,
+    styles: Styles,
+    /// The number and the parent of the style that is being defined. One without a number is style 0.
+    definition: (i32, Option<i32>),
     has_backdrop: bool,
     has_shaded_cells: bool,
     has_hidden_text: bool,
@@ -114,7 +122,16 @@ impl Reader {
     fn look(&self) -> Look {
         let is_plain = !(self.has_backdrop || (self.state.is_in_table && self.has_shaded_cells));
         let page = Look::on(if is_plain { Colour::WHITE } else { Colour::Unknown });
-        if self.state.place == Place::Body { self.state.run.within(self.state.paragraph.within(page)) } else { page }
+        let State { run, run_style, paragraph, paragraph_style, place, .. } = self.state;
+        let paragraph = paragraph.based_on(paragraph_style).within(page);
+        if place == Place::Body { run.based_on(run_style).within(paragraph) } else { page }
+    }
+
+    /// Its colours do not count. Writers repeat those in the text, and where they do not, the text has others.
+    fn define_style(&mut self) {
+        let (number, parent) = std::mem::take(&mut self.definition);
+        let look = Look { is_hidden: self.state.run.is_hidden, ..Look::default() };
+        self.styles.0.insert(number.to_string(), Style { look, parent: parent.map(|parent| parent.to_string()) });
     }
 
     fn take(&mut self, token: &Token<'_>) {
@@ -123,6 +140,7 @@ impl Reader {
             Token::Close => self.state = self.outer.pop().unwrap_or_default(),
             Token::Word(word, number) => self.take_word(word, number),
             Token::Text(b';') if self.state.place == Place::ColourTable => self.colours.push(self.colour.take()),
+            Token::Text(b';') if self.state.place == Place::StyleSheet => self.define_style(),
             Token::Text(byte) => self.has_hidden_text |= byte.is_ascii_alphanumeric() && self.look().hides_text(),
             Token::Other => {}
         }
@@ -131,16 +149,28 @@ impl Reader {
     fn take_word(&mut self, word: &[u8], number: Option<i32>) {
         let is_on = number != Some(0);
         let listed = number.and_then(|number| *self.colours.get(usize::try_from(number).ok()?)?).map(Colour::Plain);
+        let named = || self.styles.look(&number.unwrap_or(0).to_string());
         let state = &mut self.state;
         match word {
             b"colortbl" => state.place = Place::ColourTable,
-            b"stylesheet" | b"listtable" | b"fldinst" | b"xe" | b"tc" => state.place = Place::Apparatus,
+            b"stylesheet" => state.place = Place::StyleSheet,
+            b"s" | b"cs" | b"ds" | b"ts" if state.place == Place::StyleSheet => self.definition.0 = number.unwrap_or(0),
+            b"sbasedon" => self.definition.1 = number,
+            b"s" => state.paragraph_style = named(),
+            b"cs" => state.run_style = named(),
+            b"listtable" | b"fldinst" | b"xe" | b"tc" => state.place = Place::Apparatus,
             b"red" | b"green" | b"blue" => {
                 let channel = [&b"red"[..], b"green"].iter().position(|name| *name == word).unwrap_or(2);
                 self.colour.get_or_insert(Rgb::BLACK).0[channel] = number.unwrap_or(0) as u8;
             }
-            b"plain" => *state = State { run: Look::default(), is_struck: false, is_deleted: false, ..*state },
-            b"pard" => *state = State { paragraph: Look::default(), is_in_table: false, ..*state },
+            b"plain" => {
+                let plain = Look::default();
+                *state = State { run: plain, run_style: plain, is_struck: false, is_deleted: false, ..*state };
+            }
+            b"pard" => {
+                let plain = Look::default();
+                *state = State { paragraph: plain, paragraph_style: plain, is_in_table: false, ..*state };
+            }
             b"intbl" => state.is_in_table = true,
             b"strike" | b"striked" => state.is_struck = is_on,
             b"deleted" => state.is_deleted = is_on,

@@ -1,9 +1,9 @@
 //! Text that office files and Markdown hold and do not show.
 
-use citewell_extract::{Extracted, Format};
+use citewell_extract::{ExtractError, Extracted, Format};
 
 use super::build::{docx, docx_with_footer, open_document_styled, paragraph, pptx_of, shape, xlsx_styled};
-use super::{fixture, pages, read};
+use super::{error, fixture, pages, read};
 
 const SHOWN: &str = "A copy costs $40.";
 const OLD: &str = "It cost $25.";
@@ -67,6 +67,38 @@ fn rtf_text_is_judged_by_its_flags_and_colours() {
     for case in [r"\v\v0", r"\cf1\plain", r"\cf1\highlight2", r"\cbpat2\cf1", r"\cf2"] {
         assert_shown(&file(case), case);
     }
+}
+
+#[test]
+fn rtf_text_is_hidden_by_its_named_style() {
+    let file = |format: &str| {
+        let styles = r"{\stylesheet{Normal;}{\s1\v Note;}{\s2\sbasedon1 Heir;}{\s3\b Bold;}{\*\cs4\v Aside;}}";
+        read(format!(r"{{\rtf1\ansi{styles}\pard\plain{format} {OLD}\par\pard\plain {SHOWN}\par}}"), Format::Rtf)
+    };
+    for case in [r"\s1", r"\s2", r"\cs4"] {
+        assert_hidden(&file(case), case);
+    }
+    for case in [r"\s0", r"\s3", r"\s1\v0", r"\cs4\plain"] {
+        assert_shown(&file(case), case);
+    }
+}
+
+#[test]
+fn a_doc_loses_the_text_of_a_hidden_style_and_an_unused_one_raises_no_warning() {
+    const HIDDEN: [u8; 3] = [0x3C, 0x08, 1];
+    const ITALIC: [u8; 3] = [0x36, 0x08, 1];
+    const AUTOMATIC_INK: [u8; 3] = [0x42, 0x2A, 0];
+    let swap = |mut file: Vec<u8>, old: [u8; 3], new: [u8; 3]| {
+        let at = file.windows(3).position(|property| property == old).unwrap();
+        file[at..at + 3].copy_from_slice(&new);
+        file
+    };
+    let plain = swap(fixture("tracked.doc"), HIDDEN, ITALIC);
+    // The first italics are those of the style for captions, and the first ink that of the normal style.
+    let unused = read(swap(plain.clone(), ITALIC, HIDDEN), Format::Doc);
+    assert_eq!(unused.text(), "The filing fee is $435 or so.");
+    assert_eq!(unused.warnings, [""; 0]);
+    assert!(matches!(error(swap(plain, AUTOMATIC_INK, HIDDEN), Format::Doc), ExtractError::AllHidden(_)));
 }
 
 #[test]

@@ -152,7 +152,10 @@ fn a_form_value_under_a_redaction_is_left_out() {
 
 #[test]
 fn a_file_that_shows_none_of_its_text_says_so() {
-    assert_eq!(error(pdf(&format!("1 g {}", at(72, 0, SECRET))), PDF), ExtractError::all_hidden());
+    let white = error(pdf(&format!("1 g {}", at(72, 0, SECRET))), PDF);
+    assert!(matches!(white, ExtractError::AllHidden(why) if why.contains("invisible")));
+    let covered = error(pdf(&format!("{} 0 0 612 792 re f", at(72, 0, SECRET))), PDF).to_string();
+    assert!(covered.contains("no text") && covered.contains("live text under a redaction"), "{covered}");
 }
 
 proptest! {

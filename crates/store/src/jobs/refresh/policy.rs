@@ -21,6 +21,8 @@ pub(crate) enum Cause {
     Robots,
     /// It is marked `noindex`.
     NoIndex,
+    /// All its text is now under a redaction, or otherwise hidden.
+    Hidden,
     /// The crawl's hosts and paths leave it out.
     LeftOut,
     /// It is a file to which no page links any more.
@@ -104,7 +106,7 @@ fn is_healthy(run: Run, pages: &[(Known, Seen)]) -> bool {
     let mut unwell = 0;
     for &(known, seen) in pages {
         match seen {
-            Seen::Same | Seen::Changed | Seen::Gone(Cause::NoIndex | Cause::Unlinked) => well += 1,
+            Seen::Same | Seen::Changed | Seen::Gone(Cause::NoIndex | Cause::Hidden | Cause::Unlinked) => well += 1,
             Seen::Nothing | Seen::Gone(Cause::Robots | Cause::LeftOut) => {}
             _ if is_agreed(known, seen, run.now) => {}
             Seen::Gone(_) | Seen::Failed => unwell += 1,
@@ -163,6 +165,7 @@ mod tests {
             (RUN, 0, 9, NEW, Seen::Changed, true, Replace),
             (RUN, 2, 1, NEW, DOWN, true, Remove(TakenDown)),
             (RUN, 1, 3, NEW, Seen::Gone(NoIndex), true, Remove(NoIndex)),
+            (RUN, 0, 1, NEW, Seen::Gone(Hidden), true, Remove(Hidden)),
             (RUN, 0, 3, NEW, Seen::Gone(Robots), true, Remove(Robots)),
             (RUN, 1, 1, NEW, Seen::Gone(Unlinked), true, Remove(Unlinked)),
             (RUN, 4, 4, NEW, Seen::Gone(LeftOut), true, Remove(LeftOut)),
@@ -194,7 +197,7 @@ mod tests {
     }
 
     fn random_state(dice: &mut StdRng) -> Seen {
-        let causes = [TakenDown, Robots, NoIndex, LeftOut, Unlinked];
+        let causes = [TakenDown, Robots, NoIndex, Hidden, LeftOut, Unlinked];
         match dice.random_range(0..4) {
             0 => Seen::Gone(causes[dice.random_range(0..causes.len())]),
             1 => Seen::Failed,

@@ -68,6 +68,7 @@ impl<'a> Report<'a> {
             Sight::TakenDown => Seen::Gone(Cause::TakenDown),
             Sight::Robots => Seen::Gone(Cause::Robots),
             Sight::NoIndex => Seen::Gone(Cause::NoIndex),
+            Sight::Hidden => Seen::Gone(Cause::Hidden),
             Sight::LeftOut if self.new_home(row).is_some() => Seen::Changed,
             Sight::LeftOut => Seen::Gone(Cause::LeftOut),
             Sight::Redirect | Sight::Copy => self.seen_elsewhere(row),
