@@ -1,3 +1,5 @@
+use citewell_store::Store;
+
 use crate::support::*;
 
 const BLOCKLIST: &str = "/v1/namespaces/site/blocklist";
@@ -46,6 +48,29 @@ async fn blocking_a_link_deletes_where_it_leads_and_wipes_its_text_from_the_repo
     if server.place.location.database_url.is_none() {
         eventually("the name to be scrubbed", async || (!server.has_on_disk("uixotica")).then_some(())).await;
     }
+}
+
+#[tokio::test]
+async fn blocking_a_link_to_the_twin_of_a_page_deletes_the_page() {
+    let (server, site) = (Server::with(&["--dns-server", &resolver().await]).await, Site::start().await);
+    site.page("/", "Welcome.", &["/order.txt", "/get/7"]);
+    site.file("/order.txt", ORDER);
+    site.serve("/get/7", Reply::redirect(302, &site.url_at("www.court.test", "/order.txt")));
+    server.source(json!({ "seed_urls": [site.url_at("court.test", "/")] })).await;
+    assert_eq!(block(&server, "/get/7").await["documents_deleted"], 1);
+    assert_eq!(server.paths().await, ["/"]);
+}
+
+#[tokio::test]
+async fn a_later_link_that_redirects_to_a_blocked_page_leaves_no_text_in_its_report() {
+    let (server, site) = (Server::start().await, Site::start().await);
+    block(&server, "/order.txt").await;
+    site.serve("/", html("Orders", "<p>See the list.</p><a href=/get/7>In re Quixotica</a>"));
+    site.serve("/get/7", Reply::redirect(302, "/order.txt"));
+    let job = server.crawl(json!({ "seed_urls": [site.url("/")] })).await;
+    let store = Store::open(&server.place.location).await.unwrap();
+    let rows = store.frontier(&serde_json::from_value(job["crawl_job_id"].clone()).unwrap()).await.unwrap();
+    assert_eq!((&*rows[1].url, &*rows[1].link_text), (&*site.url("/get/7"), ""));
 }
 
 #[tokio::test]

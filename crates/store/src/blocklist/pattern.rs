@@ -91,11 +91,14 @@ impl Pattern {
     }
 }
 
-/// The same pattern for the host `to`, if it names the host `from`.
+/// The same pattern for the host `to`, if it names pages of the host `from`. One for all of that host is meant to be
+/// rid of the host, and would leave nothing of its successor.
 pub(super) fn rehosted(pattern: &str, from: &str, to: &str) -> Option<String> {
     let rest = pattern.split_once("://").map_or(pattern, |(_, rest)| rest);
     let path = rest.find(['/', '?']).map_or("", |at| &rest[at..]);
-    (Address::new(pattern).host() == Address::new(from).host()).then(|| format!("https://{to}{path}"))
+    let is_on_host = Address::new(pattern).host() == Address::new(from).host();
+    let is_whole_host = path.starts_with('/') && Pattern::new(path).matches_anything();
+    (is_on_host && !is_whole_host).then(|| format!("https://{to}{path}"))
 }
 
 #[cfg(test)]
@@ -128,6 +131,13 @@ mod tests {
         ] {
             assert_eq!(Pattern::new(pattern).matches(&Address::new(url)), expected, "{pattern} {url}");
         }
+    }
+
+    #[test]
+    fn a_block_follows_its_site_to_a_new_host_unless_it_is_for_the_whole_old_one() {
+        let moved = |pattern| rehosted(pattern, "old.test", "new.test");
+        assert_eq!(moved("http://www.old.test/sealed/*").as_deref(), Some("https://new.test/sealed/*"));
+        assert_eq!(["https://old.test/*", "https://other.test/order"].map(moved), [None, None]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::{Blocklist, Trace};
 use crate::database::Conn;
 use crate::documents::replaced;
 use crate::sql::sql;
-use crate::{DocumentId, NamespaceId, PageRow, Result};
+use crate::{DocumentId, NamespaceId, PageRow, Result, Sight};
 
 const ROWS: &str = "job_id IN (SELECT id FROM jobs WHERE namespace_id = $1)";
 
@@ -54,10 +54,13 @@ pub(super) struct Reach {
     pub total: usize,
 }
 
-/// The URLs that crawls have seen lead to another, each with that other.
-async fn redirects(conn: &mut Conn, namespace: &NamespaceId) -> Result<Vec<(String, String)>> {
-    let select = format!("SELECT DISTINCT url, leads_to FROM pages WHERE {ROWS} AND leads_to IS NOT NULL");
-    conn.all(sql!(select, namespace)).await
+/// Where crawls have seen the URLs on the list lead, and the pages of which those are copies.
+async fn led_to(conn: &mut Conn, namespace: &NamespaceId, list: &Blocklist) -> Result<HashSet<String>> {
+    let select = format!("SELECT DISTINCT url, leads_to, sight FROM pages WHERE {ROWS} AND leads_to IS NOT NULL");
+    let steps: Vec<(String, String, Option<Sight>)> = conn.all(sql!(select, namespace)).await?;
+    let ends: HashSet<&String> = steps.iter().filter(|(from, ..)| list.matches(from)).map(|(_, to, _)| to).collect();
+    let copies = steps.iter().filter(|(from, _, sight)| *sight == Some(Sight::Copy) && ends.contains(from));
+    Ok(copies.map(|(_, original, _)| original).chain(ends.iter().copied()).cloned().collect())
 }
 
 pub(super) async fn find(conn: &mut Conn, namespace: &NamespaceId, list: &Blocklist) -> Result<Reach> {
@@ -67,8 +70,7 @@ pub(super) async fn find(conn: &mut Conn, namespace: &NamespaceId, list: &Blockl
                   LEFT JOIN chunks c ON c.namespace_id = d.namespace_id AND c.number = d.first_chunk AND d.chunk_count > 0
                   WHERE d.namespace_id = $1 ORDER BY d.filename, d.id";
     let all: Vec<Held> = conn.all(sql!(select, namespace)).await?;
-    let redirects = redirects(conn, namespace).await?;
-    let led_to: HashSet<_> = redirects.iter().filter(|(from, _)| list.matches(from)).map(|(_, to)| to).collect();
+    let led_to = led_to(conn, namespace, list).await?;
 
     let mut reach = Reach { documents: Vec::new(), traces: Vec::new(), total: all.len() };
     let mut others = Vec::new();
