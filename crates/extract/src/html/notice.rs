@@ -5,7 +5,7 @@
 
 use super::dom::{Dom, Node};
 use super::names::{has_word, names};
-use super::obstacle::{may_be_notice, unknown_text};
+use super::obstacle::{may_be_notice, unknown_sentences, unknown_text};
 use super::patterns::Patterns;
 
 /// How many bytes of other text a notice may have beside a heading that only hints at it.
@@ -35,12 +35,17 @@ static LOGIN: Patterns = Patterns::new(&[
     r"(?:enter|with) your (?:user ?(?:name|id)|e-?mail(?: address)?) and password|forgot(?:ten)? (?:your )?password",
     r"(?:log|sign)(?:ged|ed)?[ -]?(?:in|on) to (?:continue|your account|(?:view|see|access|read) th(?:is|e) (?:page|content))",
     r"not authori[sz]ed to (?:access|view) this|this (?:content|page|post) is password.protected",
+    r"(?:not|n.{1,3}t) have permission to (?:view|see|read) this",
     r"inici\w+ sesi.{1,2}n para (?:continuar|ver|acceder)|usuario y (?:su )?contrase",
 ]);
+/// What a page says about the form for signing in that it has.
+static ABOUT_LOGIN: Patterns =
+    Patterns::new(&[r"\b(?:log|sign)(?:ged|ed|ging|ing)?[ -]?(?:in|on)\b|\baccounts?\b|help ?desk|sesi.{1,2}n\b"]);
 
 static OUTAGE_HEADING: Patterns = Patterns::new(&[
     r"^(?:\w+ ){0,3}(?:under|for|undergoing) (?:\w+ )?(?:maintenance|construction)\W*$|^maintenance mode",
     r"^(?:\w+ ){0,3}(?:temporarily|service|site|currently) (?:unavailable|offline|down)\W*$|^we.{1,3}ll be (?:right )?back",
+    r"^(?:scheduled|planned|(?:web ?)?site|system) maintenance\W*$",
     r"^(?:5\d\d\W*)?(?:(?:internal )?server|runtime|database|application) error\b|^(?:\w+ ){0,2}en mantenimiento",
 ]);
 static OUTAGE: Patterns = Patterns::new(&[
@@ -49,7 +54,7 @@ static OUTAGE: Patterns = Patterns::new(&[
     r"we(?: are|.{1,3}re) (?:\w+ )?(?:upgrading|updating|improving|working on) (?:our|the|this) (?:web ?)?(?:site|system)",
     r"(?:down|unavailable|offline) (?:for|due to) (?:\w+ )?maintenance\W*(?:$|check|please)|be back (?:online|soon|shortly)",
     r"establishing a database connection|unexpected error|critical error on this|something went wrong",
-    r"experiencing technical (?:difficulties|problems)",
+    r"experiencing technical (?:difficulties|problems)|server is temporarily unable",
     r"(?:sitio|p.{1,2}gina|estamos).{0,40}(?:mantenimiento|fuera de servicio|no est.{1,2} disponible)",
 ]);
 /// Maintenance that is yet to come is news, and what to do if something is missing is advice.
@@ -93,11 +98,22 @@ impl Evidence<'_> {
     }
 
     fn is(&self, heading: &Patterns, notice: &Patterns) -> bool {
-        match (self.is_headed(heading), notice.matches(self.body)) {
+        match (self.is_headed(heading) || self.is_headed(notice), notice.matches(self.body)) {
             (true, true) => self.other_text(notice) <= MAX_UNKNOWN,
             (true, false) | (false, true) => self.other_text(notice) == 0,
             (false, false) => false,
         }
+    }
+
+    /// Whether it gives no figure, and says little, besides what goes with a form for signing in.
+    fn is_only_a_form(&self) -> bool {
+        let other = unknown_sentences(&[&LOGIN, &ABOUT_LOGIN, &ADVICE], self.body).concat();
+        other.len() <= MAX_UNKNOWN / 2 && !other.contains(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether "404" is both its title and its heading, with little under them.
+    fn is_only_a_status(&self) -> bool {
+        self.labels.iter().filter(|label| **label == "404").count() > 1 && self.other_text(&MISSING) <= MAX_UNKNOWN / 2
     }
 }
 
@@ -107,8 +123,7 @@ pub(super) fn find(dom: &Dom, title: Option<&str>, body: &str) -> Option<Notice>
     let pieces = title.into_iter().flat_map(|title| title.split(['|', '–', '—', '·', '‹', '»']));
     let labels = pieces.flat_map(|piece| piece.split(" - ")).chain(heading).map(str::trim);
     let page = Evidence { labels: labels.collect(), body };
-    let passwords: Vec<Node> = dom.nodes().filter(|&node| is_password_field(node)).take(8).collect();
-    let asks_for_password = passwords.iter().any(|&field| !is_beside_the_content(field));
+    let asks_for_password = asks_for(dom, "password");
 
     if asks_for_password && page.is_headed(&LOGIN_HEADING) {
         return Some(Notice::Login);
@@ -120,11 +135,11 @@ pub(super) fn find(dom: &Dom, title: Option<&str>, body: &str) -> Option<Notice>
     if !may_be_notice(body) || NOT_NOW.matches(body) {
         return None;
     }
-    let has_figures = body.contains(|c: char| c.is_ascii_digit());
-    let is_only_a_form = asks_for_password && !has_figures && page.other_text(&LOGIN) <= MAX_UNKNOWN / 2;
-    if is_only_a_form || page.is(&LOGIN_HEADING, &LOGIN) {
+    // Some sites ask for the password only on the next page.
+    let has_form = asks_for_password || (page.is_headed(&LOGIN_HEADING) && asks_for(dom, "email"));
+    if (has_form && page.is_only_a_form()) || page.is(&LOGIN_HEADING, &LOGIN) {
         Some(Notice::Login)
-    } else if MISSING.matches(body) && page.is(&MISSING_HEADING, &MISSING) {
+    } else if page.is_only_a_status() || (MISSING.matches(body) && page.is(&MISSING_HEADING, &MISSING)) {
         Some(Notice::NotFound)
     } else {
         page.is(&OUTAGE_HEADING, &OUTAGE).then_some(Notice::Outage)
@@ -137,8 +152,11 @@ fn is_specific(label: &str) -> bool {
     SPECIFIC.matches(label)
 }
 
-fn is_password_field(node: Node) -> bool {
-    node.tag() == "input" && node.attribute("type").is_some_and(|kind| kind.eq_ignore_ascii_case("password"))
+/// Whether the page's own content has a field of this type.
+fn asks_for(dom: &Dom, kind: &str) -> bool {
+    let is_field =
+        |node: &Node| node.tag() == "input" && node.attribute("type").is_some_and(|own| own.eq_ignore_ascii_case(kind));
+    dom.nodes().filter(is_field).take(8).any(|field| !is_beside_the_content(field))
 }
 
 /// Many sites have a small form for signing in on every page, or an unseen one for password managers.

@@ -80,15 +80,20 @@ fn is_only(notice: &Patterns, body: &str) -> bool {
     notice.matches(body) && unknown_text(&[notice], body) == 0
 }
 
-/// How many bytes of `body` are neither a notice, nor padding, nor a heading or a few words without a number.
+/// How many bytes the [`unknown_sentences`] have.
 pub(super) fn unknown_text(notices: &[&Patterns], body: &str) -> usize {
+    unknown_sentences(notices, body).iter().map(|sentence| sentence.len()).sum()
+}
+
+/// What in `body` is neither a notice, nor padding, nor a heading or a few words without a number.
+pub(super) fn unknown_sentences<'a>(notices: &[&Patterns], body: &'a str) -> Vec<&'a str> {
     let is_known = |sentence: &str| {
         let is_fragment = sentence.starts_with('#') || (sentence.is_ascii() && sentence.split(' ').nth(3).is_none());
         (is_fragment && !sentence.contains(|c: char| c.is_ascii_digit()))
             || notices.iter().any(|notice| notice.matches(sentence))
             || PADDING.matches(sentence)
     };
-    body.lines().flat_map(|line| line.split(". ")).filter(|sentence| !is_known(sentence)).map(str::len).sum()
+    body.lines().flat_map(|line| line.split(". ")).filter(|sentence| !is_known(sentence)).collect()
 }
 
 /// Whether a page without text has a script, and an empty place for it to write into or nothing else at all.

@@ -13,12 +13,14 @@ const PATIENCE: usize = 100;
 const MAX_BYTES: usize = 16 << 20;
 /// A text that has replaced this many different ones is a notice, however large the site.
 const MANY: usize = 3;
+/// A figure in no more words than this is a fact about its heading, such as a fee. Notices say more.
+const MAX_FACT_WORDS: usize = 10;
 
 /// What is compared of two texts to tell whether they are one notice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Fingerprint {
     whole: u64,
-    /// Without the title, the footer or, unless it gives a figure, the headings. A notice may stand under each page's own.
+    /// Without the title, the footer or, unless it only gives a figure, the headings. A notice may stand under each page's own.
     gist: u64,
 }
 
@@ -43,7 +45,8 @@ impl Fingerprint {
         let first_part = text.parts.iter().take(1).flat_map(|part| part.markdown.lines());
         let body = words(first_part.filter(|line| !line.starts_with('#')));
         // Under different headings, one figure is different facts.
-        let needs_headings = body.is_empty() || body.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+        let has_figure = body.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+        let needs_headings = body.is_empty() || (has_figure && body.len() <= MAX_FACT_WORDS);
         Self { whole, gist: if needs_headings { whole } else { hash(body) } }
     }
 }
@@ -141,6 +144,10 @@ mod tests {
         assert_eq!(
             gist("# Fees\n\nGesloten. 10:15:02 7f3a9c0e-11aa-4b2c"),
             gist("# Jury\n\nGesloten. 10:15:03 0b1d77e2-90ce-4d01")
+        );
+        assert_eq!(
+            gist("# Fees\n\nLe site est fermé pour travaux jusqu'à 18 h. Appelez le 555-0142."),
+            gist("# Jury\n\nLe site est fermé pour travaux jusqu'à 18 h. Appelez le 555-0142.")
         );
         assert_ne!(gist("# Appeal\n\nThe fee is $50."), gist("# Motion\n\nThe fee is $50."));
         assert_ne!(gist("Open at 8:30."), gist("Open at 9:30."));

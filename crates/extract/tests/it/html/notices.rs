@@ -16,6 +16,10 @@ fn a_page_that_says_it_is_missing_is_not_found() {
         "<h1>Alder County</h1><p>The document you asked for is no longer available.",
         "<title>404</title><p>The requested URL /old was not found on this server.",
         "<h1>Tribunal</h1><p>Lo sentimos, la página que busca no existe.",
+        "<h1>We can't find that page</h1><p>The link may be old. For a form, call the clerk at 555-0142.",
+        "<title>Alder County: Page Not Found</title><h1>Alder County: Page Not Found</h1><p>We moved in 2026.",
+        "<h1>This page is no longer available</h1><p>The Self-Help Center can help you with your forms.",
+        "<title>404 | Alder County</title><h1>404</h1><p>Looks like you have lost your way.",
     ];
     assert_notice(&pages, Some(Notice::NotFound));
 }
@@ -28,6 +32,10 @@ fn a_page_that_asks_for_a_password_is_a_login_page() {
         "<title>Sign in - Alder County</title><h1>Sign in</h1><p>Use your county account to go on. Forgot your password?",
         "<h1>Orders</h1><p>You must be logged in to view this page.",
         "<h1>Access denied</h1><p>You are not authorized to access this page.",
+        "<h1>Orders</h1><p>You do not have permission to view this page.",
+        "<h1>Attorneys</h1><p>This area is for the bar. Trouble signing in? Call 555-0142.<input type=password>",
+        "<h1>Staff</h1><p>Please log in first. Accounts are locked after 5 attempts.<input type=password>",
+        "<h1>Login</h1><p>Enter your email to go on.<form><input type=email></form>",
     ];
     assert_notice(&pages, Some(Notice::Login));
 }
@@ -41,6 +49,8 @@ fn a_page_that_says_the_site_is_down_is_an_outage() {
         "<h1>Error establishing a database connection</h1>",
         "<p>Briefly unavailable for scheduled maintenance. Check back in a minute.",
         "<h1>Aviso</h1><p>Nuestro sitio está en mantenimiento. Vuelva más tarde.",
+        "<h1>Scheduled maintenance</h1><p>Our website is temporarily offline. It returns at 6:00 on Monday.",
+        "<h1>Service Unavailable</h1><p>The server is temporarily unable to answer your request.",
     ];
     assert_notice(&pages, Some(Notice::Outage));
 }
@@ -54,6 +64,10 @@ fn a_page_that_only_speaks_of_such_things_is_a_page() {
         "<header><form><input type=password></form></header><h1>Hours</h1><p>The court opens at eight.",
         "<h1>Hours</h1><p>The court opens at eight.</p><div class=sidebar><input type=password></div>",
         &format!("<h1>How to log in</h1><p>Enter your user name and password. {PROSE} {PROSE} {PROSE}"),
+        "<h1>Jurors</h1><p>Log in to postpone. You may do so once, for up to 90 days.<input type=password>",
+        "<h1>Newsletter</h1><p>Hear from the court each month.<form><input type=email></form>",
+        "<h1>Scheduled maintenance</h1><p>The portal will be unavailable on Saturday, from 8 to 10.",
+        &format!("<h1>Help: page not found</h1><p>{PROSE} {PROSE} {PROSE}"),
         "<h1>Juror sign-in</h1><p>Jurors report to the assembly room by eight.",
         &format!("<h1>Case not found</h1><p>{PROSE}"),
         "<h1>Records</h1><p>If a file cannot be found, the clerk refunds the $15 fee.",
