@@ -1,8 +1,9 @@
-//! A site that sends its own certificate, but not the intermediate that signed it.
+//! Sites whose TLS a browser copes with: one that lacks an intermediate certificate, and one with outdated ciphers.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -72,4 +73,19 @@ async fn a_missing_intermediate_is_fetched_under_the_guard_and_trusted_no_furthe
         assert!(String::from_utf8_lossy(&output.stdout).contains(expected), "{output:?}");
     }
     assert!(forbidden.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_site_that_shares_no_cipher_with_us_is_told_what_to_turn_on() {
+    const HANDSHAKE_FAILURE: [u8; 7] = [21, 3, 3, 0, 2, 2, 40];
+    let server = Server::start().await;
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("https://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        let (mut client, _) = listener.accept().await.unwrap();
+        client.write_all(&HANDSHAKE_FAILURE).await.unwrap();
+        tokio::io::copy(&mut client, &mut tokio::io::sink()).await
+    });
+    let row = server.reported(&server.crawl(json!({ "seed_urls": [url] })).await, &url).await;
+    assert!(row["detail"].as_str().unwrap().contains("turn on TLS 1.3"), "{row}");
 }

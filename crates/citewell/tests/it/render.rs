@@ -64,6 +64,20 @@ async fn styles_shadow_roots_cookies_and_dialogs_do_not_keep_a_page_from_being_b
 }
 
 #[tokio::test]
+async fn a_page_may_wait_over_half_a_minute_for_its_scripts_at_a_slow_pace() {
+    if !is_installed("chromium") {
+        return;
+    }
+    let (server, site) = (Server::start().await, Site::start().await);
+    let scripts: String = (0..33).map(|number| format!("<script src=/{number}.js></script>")).collect();
+    let show = format!("<script>root.innerHTML = '<p>{JURY}</p>'</script>");
+    site.serve("*", Reply::new("text/javascript", "0"));
+    site.serve("/", Reply::new("text/html", format!("<div id=root></div>{scripts}{show}")));
+    let job = server.crawl(json!({ "seed_urls": [site.url("/")], "render": "auto", "rate_limit_rps": 1 })).await;
+    assert_eq!(server.paths().await, ["/"], "{}", server.reported(&job, &site.url("")).await);
+}
+
+#[tokio::test]
 async fn without_chromium_asking_to_render_says_what_to_install() {
     let (place, site) = (Place::sqlite(), Site::start().await);
     let output = command(&place.location)
