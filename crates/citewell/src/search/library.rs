@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use citewell_answer::{Candidate, Library, Models, Passage};
 use citewell_search::{Query, Vector};
@@ -12,8 +13,9 @@ use crate::app::App;
 use crate::error::{Error, Result};
 use crate::models::Priority;
 
-/// Each retry means that a candidate was deleted in the moment between the search and the reading.
-const MAX_TRIES: usize = 5;
+/// A search starts again if a candidate was deleted before it could be read. A refresh replaces its changed pages in
+/// a burst, which may do that many times in a row, so it is time that bounds the tries.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Namespaces<'a> {
     pub app: &'a Arc<App>,
@@ -78,7 +80,8 @@ impl Namespaces<'_> {
 
     async fn candidates_in(&self, name: &str, query: &Query, vector: &Vector, depth: usize) -> Result<Vec<Candidate>> {
         let app = self.app;
-        for _ in 0..MAX_TRIES {
+        let deadline = Instant::now() + PATIENCE;
+        while Instant::now() < deadline {
             let namespace = app.store.namespace(self.access, name).await?;
             let Some(namespace) = namespace.filter(|namespace| namespace.chunk_count > 0) else {
                 return Ok(Vec::new());
