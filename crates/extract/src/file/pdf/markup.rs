@@ -50,21 +50,26 @@ pub(super) fn overlays(page: &Page<'_>) -> Vec<Overlay> {
 }
 
 fn ink(annotation: &Dict<'_>, kind: &str) -> Option<Ink> {
-    let (key, mixing) = match kind {
+    let (colour, mixing) = match kind {
         "Redact" => return Some(Ink { colour: Colour::BLACK, opacity: 1.0, mixing: Mixing::Covers }),
-        "Square" | "Circle" | "Polygon" => ("IC", Mixing::Covers),
-        "FreeText" | "Ink" | "Line" | "PolyLine" => ("C", Mixing::Covers),
-        "Highlight" => ("C", Mixing::Darkens),
+        "Square" | "Circle" | "Polygon" => (colour(annotation, "IC")?, Mixing::Covers),
+        "FreeText" | "Ink" | "Line" | "PolyLine" => (colour(annotation, "C")?, Mixing::Covers),
+        "Highlight" => (colour(annotation, "C")?, Mixing::Darkens),
+        // A black field is a makeshift redaction. One of any other colour is there to show its value.
+        "Widget" => (colour(&annotation.get("MK")?, "BG").filter(|ground| ground.is_dark())?, Mixing::Covers),
         _ => return None,
     };
-    let channels = match annotation.get::<Vec<f32>>(key)?[..] {
+    Some(Ink { colour: Colour::Plain(colour), opacity: annotation.get::<f32>("CA").unwrap_or(1.0), mixing })
+}
+
+fn colour(dictionary: &Dict<'_>, key: &str) -> Option<Rgb> {
+    let channels = match dictionary.get::<Vec<f32>>(key)?[..] {
         [grey] => [grey; 3],
         [red, green, blue] => [red, green, blue],
         [cyan, magenta, yellow, black] => [cyan, magenta, yellow].map(|ink| (1.0 - ink) * (1.0 - black)),
         _ => return None,
     };
-    let colour = Colour::Plain(Rgb(channels.map(|channel| (channel * 255.0) as u8)));
-    Some(Ink { colour, opacity: annotation.get::<f32>("CA").unwrap_or(1.0), mixing })
+    Some(Rgb(channels.map(|channel| (channel * 255.0) as u8)))
 }
 
 fn areas(annotation: &Dict<'_>, kind: &str, to_page: Affine) -> Vec<Area> {

@@ -55,6 +55,7 @@ fn text_under_a_redaction_is_left_out_and_reported() {
         format!("/Subtype /Redact {FRAME}"),
         format!("/Subtype /Square /IC [0] {FRAME}"),
         format!("/Subtype /Stamp /AP << /N 4 0 R >> {FRAME}"),
+        format!("/Subtype /Widget /FT /Tx /MK << /BG [0] >> {FRAME}"),
         format!("/Subtype /Highlight /C [0 0 0] /QuadPoints [70 706 140 706 70 693 140 693] {FRAME}"),
         format!("/Subtype /Ink /C [0] /BS << /W 13 >> /InkList [[70 699 140 699]] {FRAME}"),
     ];
