@@ -1,12 +1,15 @@
 """Tunes the embedder for questions alone, to find their passages and to show intent. Stored vectors stay valid."""
 
 import random
+from collections import Counter
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from .bert import DEVICE, DTYPE, END, START, Bert, Optimizer, attention, mask_of, tensor
 from .corpus import Candidate, Collection
@@ -17,7 +20,7 @@ from .reader import runs
 FIRST_TRAINED_LAYER = 2
 RATE = 2e-4
 BATCH = 64
-MESSAGES_A_STEP = 48
+MESSAGES_A_STEP = 96
 # The vector has unit length, so the head's logits need a scale to reach any certainty.
 INTENT_SCALE = 10.0
 TEMPERATURE = 0.025
@@ -69,6 +72,37 @@ def distinct(collection: Collection) -> Tensor:
     return torch.isin(torch.arange(len(collection.passages), device=DEVICE), tensor(list(first.values())))
 
 
+def mistyped(text: str, chance: random.Random) -> str:
+    """A person in a hurry drops capitals, punctuation and letters."""
+    if chance.random() < 0.3:
+        text = text.lower().strip("¿?¡!.")
+    if chance.random() < 0.15 and len(text) > 12:
+        at = chance.randrange(1, len(text))
+        text = text[:at] + text[at + 1 :]
+    return text
+
+
+class IntentLoss:
+    """Draws messages by chance, rare intents more often than their share, and says how badly they are told apart."""
+
+    def __init__(self, embedder: Embedder, messages: list[Message]) -> None:
+        self.embedder = embedder
+        self.messages = [message for message in messages if not message.is_held_out()]
+        self.anchors = embedder.embed_all([message.text for message in self.messages])
+        counts = Counter(message.intent for message in self.messages)
+        self.odds = list(accumulate(counts[message.intent] ** -0.35 for message in self.messages))
+
+    def draw(self, chance: random.Random) -> Tensor:
+        places = chance.choices(range(len(self.messages)), cum_weights=self.odds, k=MESSAGES_A_STEP)
+        drawn = [self.messages[at] for at in places]
+        vectors = self.embedder.embed([mistyped(message.text, chance) for message in drawn])
+        intents = tensor([INTENTS.index(message.intent) for message in drawn])
+        # Only a plain message depends on its vector for finding passages. The others are free to move apart.
+        pulls = torch.where(intents == INTENTS.index("plain"), ANCHOR, ANCHOR / 10)
+        drift = 1 - (vectors * self.anchors[places]).sum(1)
+        return pulls @ drift + cross_entropy(self.embedder.intent_logits(vectors), intents, reduction="sum")
+
+
 def train(embedder: Embedder, collections: list[Collection], messages: list[Message]) -> None:
     examples = [
         (collection, question)
@@ -77,8 +111,7 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
         if question.answers and not question.is_held_out
     ]
     anchors = embedder.embed_all([question.text for _, question in examples])
-    messages = [message for message in messages if not message.is_held_out()]
-    message_anchors = embedder.embed_all([message.text for message in messages])
+    intent_loss = IntentLoss(embedder, messages)
     vectors = {collection.name: passage_vectors(collection) for collection in collections}
     repeats = {collection.name: ~distinct(collection) for collection in collections}
     chance = random.Random(1)
@@ -87,14 +120,9 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
     optimizer = Optimizer(embedder, RATE, steps)
     for step in range(steps):
         batch = order[step * BATCH : (step + 1) * BATCH]
-        sampled = chance.sample(range(len(messages)), MESSAGES_A_STEP)
-        embedded = embedder.embed([examples[at][1].text for at in batch] + [messages[at].text for at in sampled])
-        loss = ANCHOR * (1 - (embedded * torch.cat([anchors[batch], message_anchors[sampled]])).sum(1)).sum()
-        intents = tensor([INTENTS.index(messages[at].intent) for at in sampled])
-        loss = loss + torch.nn.functional.cross_entropy(
-            embedder.intent_logits(embedded[BATCH:]), intents, reduction="sum"
-        )
-        for at, vector in zip(batch, embedded[:BATCH].unbind(), strict=True):
+        embedded = embedder.embed([examples[at][1].text for at in batch])
+        loss = ANCHOR * (1 - (embedded * anchors[batch]).sum(1)).sum() + intent_loss.draw(chance)
+        for at, vector in zip(batch, embedded.unbind(), strict=True):
             collection, question = examples[at]
             logits = (vectors[collection.name] @ vector / TEMPERATURE).masked_fill(repeats[collection.name], -torch.inf)
             loss = loss + logits.logsumexp(0) - logits[list(question.answers)].logsumexp(0)
