@@ -22,7 +22,8 @@ fn advice(job: &Job) -> Option<String> {
         Attention::PagesFailing => "Most pages failed, so nothing was removed.".into(),
         Attention::PageLimit => "The crawl reached its limit before the end of the site. Raise --max-pages.".into(),
         Attention::RemovalsHeld => format!(
-            "Much of the site seems to be gone, which may be an outage. A crawl a day from now removes what is still gone.\n\
+            "Much of the site seems to be gone, which may be an outage. A crawl a day from now removes what is still gone, \
+             if the rest of the site is well.\n\
              To remove it now: citewell jobs confirm {id}\nTo keep it: citewell jobs dismiss {id}"
         ),
         Attention::RunFailed | Attention::NothingFound | Attention::Stopped => return None,
