@@ -35,23 +35,45 @@ pub struct Conversation {
     pub max_chars: Option<usize>,
 }
 
-fn part(value: &Value) -> Result<String, Invalid> {
-    let part = object(value)?;
-    match part.required("type", string)?.as_str() {
-        "text" | "input_text" => part.required("text", string),
-        "refusal" => Ok(String::new()),
-        "image_url" | "input_image" => Err(Invalid::value("Image parts are not supported: send text only.")),
-        _ => Err(Invalid::value("Only parts of type 'text' are supported.")),
-    }
+struct Message {
+    role: Role,
+    text: String,
+    /// Why it could not be the question. Clients send the whole chat again each time, so an image in an earlier turn
+    /// is passed over.
+    unsupported: Option<Invalid>,
 }
 
-fn message(value: &Value) -> Result<(Role, String), Invalid> {
+enum Part {
+    Text(String),
+    Unsupported(&'static str),
+}
+
+fn part(value: &Value) -> Result<Part, Invalid> {
+    let part = object(value)?;
+    Ok(match part.required("type", string)?.as_str() {
+        "text" | "input_text" => Part::Text(part.required("text", string)?),
+        "refusal" => Part::Text(String::new()),
+        "image_url" | "input_image" => Part::Unsupported("Image parts are not supported: send text only."),
+        _ => Part::Unsupported("Only parts of type 'text' are supported."),
+    })
+}
+
+fn message(value: &Value) -> Result<Message, Invalid> {
     let content = |value: &Value| match value {
-        Value::Array(_) => Ok(list(0..=MAX_MESSAGES, part)(value)?.join("\n")),
-        other => string(other),
+        Value::Array(_) => list(0..=MAX_MESSAGES, part)(value),
+        other => Ok(vec![Part::Text(string(other)?)]),
     };
     let message = object(value)?;
-    Ok((message.required("role", word)?, message.optional("content", content)?.unwrap_or_default()))
+    let role = message.required("role", word)?;
+    let mut texts = Vec::new();
+    let mut unsupported = None;
+    for (at, part) in message.optional("content", content)?.into_iter().flatten().enumerate() {
+        match part {
+            Part::Text(text) => texts.push(text),
+            Part::Unsupported(why) => unsupported = unsupported.or(Some(Invalid::new(format!("[{at}]"), why))),
+        }
+    }
+    Ok(Message { role, text: texts.join("\n"), unsupported })
 }
 
 impl Conversation {
@@ -78,16 +100,16 @@ impl Conversation {
 
     pub fn read(fields: &Fields) -> Result<Self, Invalid> {
         let mut messages = fields.required("messages", list(1..=MAX_MESSAGES, message))?;
-        let last = messages.iter().rposition(|(role, _)| *role == Role::User);
+        let last = messages.iter().rposition(|message| message.role == Role::User);
         let last =
             last.ok_or_else(|| Invalid::new("messages", "The conversation has no message with the role 'user'."))?;
-        let question =
-            Self::of_question(&messages[last].1).map_err(|fault| fault.under(format!("messages[{last}].content")))?;
-        let instructions = messages.iter().filter(|(role, _)| matches!(role, Role::System | Role::Developer));
-        let instructions = instructions.map(|(_, text)| text.chars().take(4 * MAX_QUESTION).collect()).collect();
+        let question = messages[last].unsupported.take().map_or_else(|| Self::of_question(&messages[last].text), Err);
+        let question = question.map_err(|fault| fault.under(format!("messages[{last}].content")))?;
+        let instructions = messages.iter().filter(|message| matches!(message.role, Role::System | Role::Developer));
+        let instructions = instructions.map(|message| message.text.chars().take(4 * MAX_QUESTION).collect()).collect();
         messages.truncate(last);
-        let turns = messages.into_iter().filter(|(role, _)| matches!(role, Role::User | Role::Assistant));
-        let earlier = turns.map(|(role, text)| (role, text.chars().take(MAX_QUESTION).collect())).collect();
+        let turns = messages.into_iter().filter(|message| matches!(message.role, Role::User | Role::Assistant));
+        let earlier = turns.map(|turn| (turn.role, turn.text.chars().take(MAX_QUESTION).collect())).collect();
         Ok(Self { instructions, earlier, ..question })
     }
 

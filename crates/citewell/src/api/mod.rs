@@ -52,7 +52,7 @@ pub type Reply<T> = Result<axum::Json<T>, ApiError>;
 
 /// Every route of the server.
 pub fn router(app: Arc<App>) -> Router {
-    // Any page may call these two. They take no cookie from it, and a publishable key checks the origin itself.
+    // Any page may call chat and list its models. They take no cookie from it, and a publishable key checks the origin itself.
     let cors = CorsLayer::new()
         .allow_origin(Any)
         .allow_methods([Method::GET, Method::POST])
@@ -72,7 +72,8 @@ pub fn router(app: Arc<App>) -> Router {
         webhooks::routes,
         operations::routes,
     ];
-    let routes = modules.into_iter().fold(chat::routes().layer(cors), |all, routes| all.merge(routes()));
+    let for_any_page = chat::routes().merge(search::model_routes()).layer(cors);
+    let routes = modules.into_iter().fold(for_any_page, |all, routes| all.merge(routes()));
     let (router, document) = routes.split_for_parts();
     let places = Arc::new(Semaphore::new(MAX_AT_ONCE));
     router

@@ -18,7 +18,11 @@ use crate::fields::{Fields, boolean, integer, name, text};
 use crate::search::{self, Hit, MAX_QUESTION};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(search_namespace)).routes(routes!(list_models)).routes(routes!(get_model))
+    Routes::new().routes(routes!(search_namespace))
+}
+
+pub fn model_routes() -> Routes {
+    Routes::new().routes(routes!(list_models)).routes(routes!(get_model))
 }
 
 #[derive(ToSchema)]

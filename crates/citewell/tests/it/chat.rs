@@ -149,6 +149,20 @@ async fn a_follow_up_is_understood_from_the_turns_before() {
 }
 
 #[tokio::test]
+async fn a_chat_client_in_a_browser_can_list_models_and_go_on_after_an_image() {
+    let (server, site) = court(&[]).await;
+    let preflight = http().request(reqwest::Method::OPTIONS, format!("{}/v1/models", server.url));
+    let preflight = preflight.header("origin", site.url("")).header("access-control-request-method", "GET");
+    assert_eq!(preflight.send().await.unwrap().headers()["access-control-allow-origin"], "*");
+
+    let messages = json!([
+        { "role": "user", "content": [{ "type": "image_url", "image_url": { "url": "data:," } }] },
+        { "role": "user", "content": JURY_QUESTION },
+    ]);
+    assert!(server.chat(json!({ "model": "site", "messages": messages })).await.0.starts_with(JURY));
+}
+
+#[tokio::test]
 async fn a_bad_conversation_is_named() {
     let server = Server::start().await;
     for (messages, refusal) in [
