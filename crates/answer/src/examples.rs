@@ -58,7 +58,7 @@ fn has_same_words(question: &str, example: &str) -> bool {
 
 /// Monday and Friday are all but the same to the models, and so are two forms' numbers.
 fn is_about_another(question: &str, example: &str) -> bool {
-    let asked = facts::claimed(question);
-    let meant = facts::claimed(example);
+    let asked = facts::particulars(question);
+    let meant = facts::particulars(example);
     !asked.is_empty() && !meant.is_empty() && !asked.iter().any(|fact| meant.contains(fact))
 }

@@ -70,6 +70,10 @@ impl Plan {
             Reason::Unlikely(best) => {
                 format!("The best passage answers with a probability of only {best:.2}, and {needed:.2} is needed.")
             }
+            Reason::LanguageModel if self.passages().is_empty() => {
+                "The language model says that no passage answers.".into()
+            }
+            Reason::LanguageModel => "The language model wrote the answer from the chosen passages.".into(),
             Reason::TopicAlone => "No passage is quoted after its text.".into(),
             Reason::NoCandidates => "There is no text to answer from.".into(),
         }

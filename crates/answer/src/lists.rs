@@ -22,7 +22,7 @@ pub(crate) struct List {
 }
 
 /// The number of a list's item, or of a line or heading such as "Step 2".
-fn number(outline: &Outline<'_>, at: usize) -> Option<u32> {
+pub(crate) fn number(outline: &Outline<'_>, at: usize) -> Option<u32> {
     match outline.units.get(at)?.kind {
         UnitKind::Item { number } => number,
         UnitKind::Sentence | UnitKind::Heading { .. } => {

@@ -52,6 +52,8 @@ pub enum Reason {
     Likely(f32),
     /// The best passage has only this probability.
     Unlikely(f32),
+    /// A language model chose among the plausible passages, or said that none answers.
+    LanguageModel,
     /// The message's topic takes no quotation.
     TopicAlone,
     /// The library has no passage with a sentence or a row.

@@ -16,13 +16,13 @@ const WORTH_ANOTHER: f32 = 0.1;
 /// It is quoted only if the answer then stays within this many bytes.
 const MAX_LENGTH: usize = 1100;
 /// A procedure can go on for this many passages on either side of the one that was found.
-const NEIGHBOURS: i64 = 4;
+pub(crate) const NEIGHBOURS: i64 = 4;
 const MAX_COPIES: usize = 3;
 
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(\d+)\]").expect("a valid pattern"));
 
 /// A page's own `[30]` would pass for our marker. It may be a number of days as well as a footnote, so it stays as `(30)`.
-fn without_markers(text: &str) -> String {
+pub(crate) fn without_markers(text: &str) -> String {
     BRACKETED.replace_all(text, "($1)").into_owned()
 }
 
@@ -95,7 +95,7 @@ async fn sources<L: Library>(library: &L, passage: &Passage, excerpt: &Excerpt) 
 }
 
 /// A passage amid its neighbours' text, and the offset at which it starts there.
-fn stitch(found: &Passage, mut around: Vec<Passage>) -> (String, usize) {
+pub(crate) fn stitch(found: &Passage, mut around: Vec<Passage>) -> (String, usize) {
     around.retain(|other| found.runs_with(other) && other.number != found.number);
     around.push(found.clone());
     around.sort_by_key(|other| other.number);

@@ -18,9 +18,6 @@ pub enum Error {
     NotReady,
     #[error("The server is busy.")]
     Overloaded,
-    /// Never quotes the model's server, whose messages can echo its key or the question.
-    #[error("The language model {0}.")]
-    LanguageModel(String),
     #[error("{0:#}")]
     Internal(#[from] anyhow::Error),
 }

@@ -18,6 +18,7 @@ pub struct Metrics {
     pub questions: Family<Labels<1>, Counter>,
     pub embedded: Counter,
     pub withheld: Counter,
+    pub model_replies: Family<Labels<1>, Counter>,
 }
 
 impl Default for Metrics {
@@ -29,6 +30,7 @@ impl Default for Metrics {
             questions: Family::default(),
             embedded: Counter::default(),
             withheld: Counter::default(),
+            model_replies: Family::default(),
         }
     }
 }
@@ -48,6 +50,7 @@ impl Metrics {
         registry.register("questions", "Chat questions", self.questions.clone());
         registry.register("chunks_embedded", "Chunks run through the embedder", self.embedded.clone());
         registry.register("sentences_withheld", "Sentences that failed the fact check", self.withheld.clone());
+        registry.register("language_model_replies", "Questions put to the language model", self.model_replies.clone());
         for (name, help, value) in [
             ("chunks", "Indexed chunks", totals.chunks),
             ("jobs_unfinished", "Jobs that are queued or running", totals.unfinished_jobs),

@@ -1,22 +1,17 @@
-//! However a model's text is cut into pieces, the same comes out, and every marker in it has a citation.
+//! Whatever a model replies, every marker in what is sent has a citation.
 
 #![no_main]
 
-use citewell_answer::Checker;
-
-fn check(pieces: &[&str]) -> (String, usize) {
-    let mut checker = Checker::new(&["Parking costs $5.".into(), "Call 555-0100 by May 4.".into()]);
-    let sent = pieces.iter().map(|piece| checker.push(piece)).collect::<String>() + &checker.finish();
-    (sent, checker.cited().len())
-}
+use citewell_answer::{Passage, Verdict, check};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (sent, cited) = check(&[text]);
-    let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    assert_eq!(check(&[start, end]), (sent.clone(), cited));
-    let mut markers = sent
+    let passages = ["Parking costs $5.", "1. Call 555-0100 by May 4.\n2. Do not pay if it is free."];
+    let passages = passages.map(|text| Passage { text: text.into(), ..Passage::default() });
+    let Verdict::Passed { reply, .. } = check(text, "How do I park?", &passages) else { return };
+    let mut markers = reply
+        .content
         .split('[')
         .skip(1)
         .filter_map(|rest| rest.split_once(']')?.0.parse::<usize>().ok().filter(|_| !rest.starts_with('+')));
-    assert!(markers.all(|marker| (1..=cited).contains(&marker)), "{sent}");
+    assert!(markers.all(|marker| (1..=reply.citations.len()).contains(&marker)), "{}", reply.content);
 });

@@ -39,6 +39,11 @@ impl Phrase {
         &self.wordings[self.english].terms
     }
 
+    /// The terms of all its wordings.
+    pub fn all_terms(&self) -> impl Iterator<Item = &String> {
+        self.wordings.iter().flat_map(|wording| &wording.terms)
+    }
+
     fn has_meaning(&self) -> bool {
         let typed = &self.wordings[0];
         !self.terms().is_empty() && (!typed.terms.is_empty() || typed.text.contains(' '))

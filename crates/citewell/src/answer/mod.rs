@@ -2,6 +2,7 @@
 
 pub mod bot;
 mod conversation;
+mod health;
 mod llm;
 mod masking;
 pub mod staff;
@@ -10,7 +11,7 @@ mod written;
 
 use std::sync::Arc;
 
-use citewell_answer::{Citation, Explanation, Inquiry, Models, Outcome, Plan, Raised, Suggestion, source_list};
+use citewell_answer::{Citation, Explanation, Inquiry, Models, Outcome, Plan, Raised, Reply, Suggestion, source_list};
 use citewell_store::{Access, Bot};
 use serde::Serialize;
 
@@ -147,22 +148,14 @@ impl Assistant {
             topic.text = format!("{}\n\n{}", topic.text, wording.contact);
         }
 
-        let may_write = !self.settings.quote_only && plan.topic.is_none() && conversation.max_chars.is_none();
-        let mut citations = Vec::new();
-        if let Some(model) =
-            app.config.language_model.as_ref().filter(|_| may_write && plan.outcome() == Outcome::Answered)
-        {
-            citations = written::write(app, model, &self.settings, conversation, &plan.passages(), draft).await?;
-        }
-        if citations.is_empty() {
-            let library = self.library(app);
-            let reply = match conversation.max_chars {
-                Some(max_chars) => plan.render_briefly(&library, &wording.fallback, max_chars).await?,
-                None => plan.render(&library, &wording.fallback).await?,
-            };
-            draft.say(&reply.content);
-            citations = reply.citations;
-        }
+        let library = self.library(app);
+        let written = self.written(app, conversation, &mut plan, draft).await?;
+        let Reply { content, citations } = match (written, conversation.max_chars) {
+            (Some(reply), _) => reply,
+            (None, Some(max_chars)) => plan.render_briefly(&library, &wording.fallback, max_chars).await?,
+            (None, None) => plan.render(&library, &wording.fallback).await?,
+        };
+        draft.say(&content);
         let suggestions = plan.suggestions(&citations);
         if self.settings.list_sources && conversation.max_chars.is_none() {
             draft.say(&source_list(&citations, &suggestions, plan.language));

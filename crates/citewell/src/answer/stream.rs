@@ -11,6 +11,8 @@ use crate::error::Result;
 
 /// An answer comes as pieces of text, then the whole. After an error, nothing more comes.
 pub enum Piece {
+    /// A language model is at work, which can take minutes. The request will not be refused any more.
+    Waiting,
     Text(String),
     Whole(Box<Answer>),
 }
@@ -61,6 +63,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    pub fn announce_wait(&self) {
+        self.pieces.send(Ok(Piece::Waiting)).ok();
+    }
+
     pub fn say(&mut self, text: &str) {
         if text.is_empty() {
             return;

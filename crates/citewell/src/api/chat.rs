@@ -156,11 +156,8 @@ async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>)
             Json(ChatCompletion { heading, choices, sources: answer.sources, usage: answer.usage }).into_response()
         );
     }
-    // Until the first piece, a refusal can still be a status of its own. The model's failure is an event either way.
-    let first = match answering.next().await {
-        Err(error) if !matches!(error, Error::LanguageModel(_)) => return Err(error.into()),
-        first => first,
-    };
+    // Until the first piece, a refusal can still be a status of its own.
+    let first = Ok(answering.next().await?);
     let chunks = Chunks {
         heading: Heading { object: "chat.completion.chunk", ..heading },
         include_usage: include_usage == Some(true),
@@ -169,7 +166,7 @@ async fn complete_chat(State(app): Shared, Posted(asker, fields): Posted<Asker>)
     let pieces = stream::unfold(Some((Some(first), answering)), async |state| {
         let (first, mut answering) = state?;
         let piece = if let Some(first) = first { first } else { answering.next().await };
-        let goes_on = matches!(piece, Ok(Piece::Text(_)));
+        let goes_on = matches!(piece, Ok(Piece::Waiting | Piece::Text(_)));
         Some((piece, goes_on.then_some((None, answering))))
     });
     let data = stream::iter([opening]).chain(pieces.flat_map(move |piece| stream::iter(chunks.of(piece))));
@@ -198,6 +195,7 @@ impl Chunks {
     /// The data of the events that a piece becomes.
     fn of(&self, piece: Result<Piece, Error>) -> Vec<String> {
         match piece {
+            Ok(Piece::Waiting) => Vec::new(),
             Ok(Piece::Text(text)) => vec![self.delta(json!({ "content": text }), None).to_string()],
             Ok(Piece::Whole(answer)) => {
                 let (mut last, mut usage) = (

@@ -115,7 +115,6 @@ impl<E: Into<Error>> From<E> for ApiError {
             }
             Error::Store(StoreError::Database(_) | StoreError::Copies(_) | StoreError::File { .. })
             | Error::Index(_) => logged(unavailable(&"The server's storage is not available. Please retry.")),
-            Error::LanguageModel(_) => logged(Self::new(StatusCode::BAD_GATEWAY, &error).code("upstream_error")),
             Error::Store(_) | Error::Internal(_) => {
                 logged(Self::new(StatusCode::INTERNAL_SERVER_ERROR, "An internal error occurred. Please retry."))
             }

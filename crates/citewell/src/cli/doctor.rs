@@ -1,17 +1,15 @@
 //! `citewell doctor`
 
-use std::pin::pin;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use citewell_crawl::Renderer;
 use citewell_store::{DocumentId, FORMAT_VERSION, Store};
-use futures::TryStreamExt;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Exit;
 use super::options::{Global, LlmOptions};
+use crate::answer::Usage;
 use crate::models::{ModelOptions, NO_FIT};
 
 #[derive(clap::Args)]
@@ -87,8 +85,8 @@ impl Doctor {
 
     async fn language_model(&self) -> Result<Option<String>> {
         let Some(model) = self.llm.model()? else { return Ok(None) };
-        let reply = model.complete(&[json!({ "role": "user", "content": "Say OK." })]).await?;
-        pin!(reply).try_next().await?.context("it sent no stream of events")?;
+        let reply = model.complete("Reply with one word.", "Say OK.", &mut Usage::default()).await?;
+        anyhow::ensure!(!reply.trim().is_empty(), "its reply was empty");
         Ok(Some("it answers".into()))
     }
 

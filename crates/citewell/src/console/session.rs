@@ -19,13 +19,15 @@ const LIFETIME: Duration = Duration::from_hours(12);
 type WithCookie = Result<([(HeaderName, String); 1], Json<Value>), ApiError>;
 
 fn describe(app: &App, key: &Key, token: &str) -> Json<Value> {
+    let model = app.config.language_model.as_ref();
     Json(json!({
         "csrf_token": csrf_token(token),
         "account": key.account,
         "scopes": key.scopes.0,
         "namespaces": key.namespaces.0,
         "can_render": Renderer::program().is_some(),
-        "has_language_model": app.config.language_model.is_some(),
+        "has_language_model": model.is_some(),
+        "language_model_warning": model.and_then(|model| model.health.warning(&key.account)),
     }))
 }
 

@@ -34,6 +34,10 @@ impl Reply {
         Self { status, ..Self::default() }
     }
 
+    pub fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
     pub fn redirect(status: u16, to: &str) -> Self {
         Self::status(status).header("location", to)
     }
