@@ -1,14 +1,14 @@
 // The first page: what needs a look, and the next step toward a widget.
 
-/** @import { Bot, Doc, Source, Visit } from "./lib/types.js" */
+/** @import { Bot, Doc, Session, Source, Visit } from "./lib/types.js" */
 /** @import { Child } from "./lib/dom.js" */
 import { botTable } from "./bots/list.js";
 import { redactionAlert } from "./documents/document.js";
 import { all, get } from "./lib/api.js";
 import { usualCollection } from "./lib/collections.js";
 import { h, unseen } from "./lib/dom.js";
-import { number } from "./lib/format.js";
-import { card, figures, heading, hint, linkButton, row } from "./lib/ui.js";
+import { count, moment, number } from "./lib/format.js";
+import { card, figures, heading, hint, linkButton, notice, row } from "./lib/ui.js";
 import { newSiteForm } from "./sites/form.js";
 import { siteTable } from "./sites/list.js";
 import { attentionNotice, siteName } from "./sites/status.js";
@@ -28,6 +28,18 @@ function steps(current, isFromFiles = false) {
     return h("li", attributes, h("strong", {}, title, at < current && unseen(" (done)")), hint(text));
   });
   return h("ol", { class: "steps" }, items);
+}
+
+/** The page's own session is as old as its last load, so it is read again. */
+async function languageModelAlert() {
+  /** @type {Session} */
+  const { language_model_warning: warning } = await get("/console/session");
+  if (!warning) return null;
+  return notice(
+    "warn",
+    `The language model failed on ${number(warning.failed)} of the last ${count(warning.asked, "question")}.`,
+    `They were answered without it. Last on ${moment(warning.last_failed_at)}: ${warning.last_cause}`,
+  );
 }
 
 /** @param {Visit} visit @returns {Promise<Child[]>} */
@@ -60,6 +72,7 @@ export async function overviewPage({ session }) {
   return [
     heading("Overview", "What your bots know, and whether it is up to date."),
     alerts,
+    session.has_language_model && (await languageModelAlert()),
     leaking.data.map(redactionAlert),
     card(null, counts),
     bots.length ? card("Bots", botTable(bots)) : nextStep(),

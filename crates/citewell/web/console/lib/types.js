@@ -8,6 +8,7 @@
  * @property {string[]} namespaces Empty if the key may use them all.
  * @property {boolean} can_render
  * @property {boolean} has_language_model
+ * @property {{asked: number, failed: number, last_failed_at: string, last_cause: string} | null} language_model_warning
  */
 
 /**
