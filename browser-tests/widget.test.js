@@ -1,9 +1,9 @@
 // The widget, on a page of another origin that has a strict style policy and hostile styles.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { assertAccessible, assertUnharmed, hasFocus } from "./support/browser.js";
 import { HOSTILE, JURY_QUESTION } from "./support/court.js";
+import { ending, piece } from "./support/events.js";
 import { button, link, see, startWorld } from "./support/world.js";
 
 const { server, court, tab, signIn, addCourt, addBot, stop } = await startWorld();
@@ -49,12 +49,8 @@ async function fakeStream(page) {
   return (text) => stream.evaluate((writer, text) => (text ? writer.write(text) : writer.close()), text);
 }
 
-const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
-const piece = (content) => event({ choices: [{ delta: { content } }] });
-const ending = (citations) => event({ choices: [{ delta: {}, finish_reason: "stop" }], citations });
-
-test("it is under 25 KB gzipped", async (t) => {
-  const size = gzipSync(await (await fetch(`${server.url}/widget.js`)).arrayBuffer()).length;
+test("it is under 25 KB as it is served", async (t) => {
+  const size = (await (await fetch(`${server.url}/widget.js`)).arrayBuffer()).byteLength;
   t.diagnostic(`${size} bytes`);
   assert(size > 1000 && size < 25_000);
 });
@@ -153,7 +149,7 @@ test("it speaks Spanish when the tag, the page or the visitor asks", async (t) =
   await button(page, "Haga una pregunta").click();
   await see(chat(page), "no asesoría legal");
   await assertAccessible(page, "widget-spanish");
-  await button(page, "English").click();
+  await page.getByLabel("Idioma").selectOption("English");
   await see(chat(page), "not legal advice");
   await page.getByLabel("Your question").waitFor();
 

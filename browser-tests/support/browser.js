@@ -5,19 +5,22 @@ import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-const DESKTOP = { width: 1280, height: 800 };
+export const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 320, height: 640 };
 /** Only a bound on a hang: nothing waits for it to pass. */
-const PATIENCE_MS = Number(process.env.CITEWELL_TEST_PATIENCE_MS ?? 120_000);
+export const PATIENCE_MS = Number(process.env.CITEWELL_TEST_PATIENCE_MS ?? 120_000);
 const MAX_TABS = 60;
+export const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic"];
 
-export function launch() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
+export function program(name) {
+  const path = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
     .find(existsSync);
-  assert(executablePath, "These tests need `chromium` on PATH.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  assert(path, `These tests need \`${name}\` on PATH.`);
+  return path;
 }
+
+export const launch = () => chromium.launch({ executablePath: program("chromium"), args: CHROMIUM_FLAGS });
 
 /** A tab with cookies of its own. Uncaught errors and breaches of a security policy are added to `faults`. */
 export async function openTab(browser, faults) {
@@ -29,16 +32,22 @@ export async function openTab(browser, faults) {
   return page;
 }
 
+/** Playwright's pages and Puppeteer's name this differently. */
+const resize = (page, size) => (page.setViewportSize ?? page.setViewport).call(page, size);
+
 /** Runs all of axe's default rules at both widths, and checks that nothing needs scrolling sideways. */
 export async function assertAccessible(page, name) {
   await page.evaluate(axe.source);
   for (const viewport of [PHONE, DESKTOP]) {
-    await page.setViewportSize(viewport);
+    await resize(page, viewport);
     const where = `${name} at ${viewport.width} px`;
     const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
     assert.deepEqual(found, [], where);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width, `width of ${where}`);
+    const excess = await page.evaluate(
+      () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    );
+    assert.equal(excess, 0, `excess width of ${where}`);
     const folder = process.env.CITEWELL_SCREENSHOTS;
     if (folder) await page.screenshot({ path: join(folder, `${name}-${viewport.width}.png`), fullPage: true });
   }

@@ -48,7 +48,7 @@ const STYLES = `
   main { max-width: 46rem; padding: 1rem 4rem; }
   button, dialog, input, body > :not(header, main) { display: none !important; color: red !important; }`;
 
-const html = (title, body, footer) => `<!doctype html><html lang="en"><meta charset="utf-8">
+const html = (title, body, { lang, footer }) => `<!doctype html><html lang="${lang}"><meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1"><title>${title}</title>
   <link rel="icon" href="data:,"><link rel="stylesheet" href="/site.css">
   <header>Larkspur County Superior Court</header><main><h1>${title}</h1>${body}</main>${footer}</html>`;
@@ -57,6 +57,8 @@ export async function startCourt() {
   const court = {
     /** What the webmaster has pasted at the foot of every page. */
     footer: "",
+    /** The language that every page says it is in. */
+    lang: "en",
     /** The status that every page answers with instead, during an outage. */
     outage: null,
     /** Titles and bodies, by path, that take the place of the usual ones. Null takes a page down. */
@@ -74,7 +76,7 @@ export async function startCourt() {
     if (request.url === "/site.css") return send(200, "text/css", STYLES);
     if (!page || court.outage) return send(court.outage ?? 404, "text/plain", "Not here.");
     if (request.url !== "/") await court.gate;
-    send(200, "text/html", html(...page, court.footer));
+    send(200, "text/html", html(...page, court));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => server.close().closeAllConnections();

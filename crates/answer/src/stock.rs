@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use citewell_search::Language;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 const FILES: [(&str, &str); 8] = [
     ("en", include_str!("../stock/en.json")),
@@ -22,7 +22,7 @@ static TEXTS: LazyLock<HashMap<&str, HashMap<Stock, String>>> = LazyLock::new(||
 });
 
 /// A stock text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "`stock/en.json` shows each")]
 pub enum Stock {
@@ -44,6 +44,11 @@ pub enum Stock {
 }
 
 impl Stock {
+    /// The languages that the texts come in.
+    pub fn languages() -> impl Iterator<Item = Language> {
+        FILES.into_iter().filter_map(|(code, _)| Language::from_tag(code))
+    }
+
     /// In English, if there is no text in this language.
     pub fn text(self, language: Language) -> &'static str {
         &TEXTS.get(language.code()).unwrap_or(&TEXTS["en"])[&self]

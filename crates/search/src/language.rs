@@ -39,6 +39,11 @@ impl Language {
     /// The one other language that has a glossary.
     pub const SPANISH: Self = Self("es");
 
+    /// Every language that the detector knows.
+    pub fn all() -> impl Iterator<Item = Self> {
+        MODEL.codes.iter().copied().map(Self)
+    }
+
     /// The language of a tag such as `es` or `zh-Hant`, if the detector knows it.
     pub fn from_tag(tag: &str) -> Option<Self> {
         let code = tag.split(['-', '_']).next()?;

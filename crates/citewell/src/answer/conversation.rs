@@ -33,6 +33,8 @@ pub struct Conversation {
     pub hint: Option<Language>,
     /// The most characters that the answer may have.
     pub max_chars: Option<usize>,
+    /// Whether to write the sources into the answer, if the client does not leave that to the bot.
+    pub list_sources: Option<bool>,
 }
 
 struct Message {
@@ -89,6 +91,7 @@ impl Conversation {
             wants_explanation: false,
             hint: None,
             max_chars: None,
+            list_sources: None,
         })
     }
 

@@ -11,7 +11,9 @@ mod written;
 
 use std::sync::Arc;
 
-use citewell_answer::{Citation, Explanation, Inquiry, Models, Outcome, Plan, Raised, Reply, Suggestion, source_list};
+use citewell_answer::{
+    Citation, Explanation, Inquiry, Language, Models, Outcome, Plan, Raised, Reply, Suggestion, source_list,
+};
 use citewell_store::{Access, Bot};
 use serde::Serialize;
 
@@ -50,6 +52,8 @@ pub struct Sources {
     pub topic: Option<String>,
     /// The ISO 639-1 code of the question's language, as it was understood.
     pub language: &'static str,
+    /// The language of each paragraph of the content, or null where its words are too few to tell.
+    pub paragraph_languages: Vec<Option<&'static str>>,
     /// Empty if the answer is the fallback or a staff answer.
     pub citations: Vec<Citation>,
     /// Up to three pages that may help, best first. None of them is cited.
@@ -157,7 +161,7 @@ impl Assistant {
         };
         draft.say(&content);
         let suggestions = plan.suggestions(&citations);
-        if self.settings.list_sources && conversation.max_chars.is_none() {
+        if conversation.list_sources.unwrap_or(self.settings.list_sources) && conversation.max_chars.is_none() {
             draft.say(&source_list(&citations, &suggestions, plan.language));
         }
 
@@ -167,6 +171,11 @@ impl Assistant {
             outcome: plan.outcome(),
             topic: plan.topic.as_ref().map(|topic| topic.id.clone()),
             language: plan.language.code(),
+            paragraph_languages: answer
+                .content
+                .split("\n\n")
+                .map(|text| Language::of_passage(text).map(Language::code))
+                .collect(),
             citations,
             suggestions,
             explanation: conversation.wants_explanation.then(|| plan.explain()),

@@ -1,4 +1,4 @@
-//! `/v1/chat/completions`, in the shape of OpenAI's, and what the widget needs before its first question.
+//! `/v1/chat/completions`, in the shape of OpenAI's.
 
 use std::convert::Infallible;
 
@@ -14,17 +14,16 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Params, Posted};
+use super::extract::Posted;
 use super::gate::{Asker, Visitor};
-use super::{ApiError, Reply, Routes, Shared};
-use crate::answer::bot::Wording;
+use super::{ApiError, Routes, Shared};
 use crate::answer::{Answer, Answering, Assistant, Conversation, Piece, Sources, Usage};
 use crate::app::App;
 use crate::error::Error;
 use crate::fields::{Fields, Invalid, boolean, integer, object, string};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(complete_chat)).routes(routes!(describe_widget))
+    Routes::new().routes(routes!(complete_chat))
 }
 
 /// Other fields of OpenAI's request are taken and ignored.
@@ -46,6 +45,8 @@ struct ChatRequest {
     /// Gives a plain answer of at most so many characters, as for a text message.
     #[schema(minimum = 70, maximum = 100_000)]
     max_chars: Option<u32>,
+    /// Takes the place of the bot's `list_sources`, for a client that shows citations and suggestions itself.
+    list_sources: Option<bool>,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -92,10 +93,12 @@ impl ChatRequest {
             explain: fields.optional("explain", boolean)?,
             language: fields.optional("language", string)?,
             max_chars: fields.optional("max_chars", integer(70..=100_000))?,
+            list_sources: fields.optional("list_sources", boolean)?,
         };
         request.messages.wants_explanation = request.explain == Some(true);
         request.messages.hint = request.language.as_deref().and_then(Language::from_tag);
         request.messages.max_chars = request.max_chars.map(|limit| limit as usize);
+        request.messages.list_sources = request.list_sources;
         Ok(request)
     }
 }
@@ -216,26 +219,4 @@ impl Chunks {
             Err(error) => vec![json!(ApiError::from(error).log_and_unwrap()).to_string()],
         }
     }
-}
-
-#[derive(Serialize, ToSchema)]
-struct Widget {
-    /// The `model` to ask.
-    id: String,
-    name: String,
-    greeting: String,
-    disclaimer: String,
-    contact: String,
-    starters: Vec<String>,
-}
-
-/// Get what a widget shows first
-///
-/// It takes a bot's publishable key, from one of the bot's `allowed_origins`.
-#[utoipa::path(get, path = "/v1/widget", tag = "Bots",
-    params(("lang" = Option<String>, Query, description = "The language of the texts, such as `es`.")), responses((status = OK, body = Widget)))]
-async fn describe_widget(Visitor { bot, settings, .. }: Visitor, params: Params) -> Reply<Widget> {
-    let language = params.text("lang")?.and_then(|tag| Language::from_tag(&tag)).unwrap_or(Language::ENGLISH);
-    let Wording { greeting, disclaimer, contact, starters, .. } = settings.wording(language);
-    Ok(Json(Widget { id: bot.id, name: settings.name, greeting, disclaimer, contact, starters }))
 }

@@ -20,6 +20,7 @@ mod search;
 mod sources;
 mod uploads;
 mod webhooks;
+mod widget;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -72,7 +73,7 @@ pub fn router(app: Arc<App>) -> Router {
         webhooks::routes,
         operations::routes,
     ];
-    let for_any_page = chat::routes().merge(search::model_routes()).layer(cors);
+    let for_any_page = chat::routes().merge(search::model_routes()).merge(widget::routes()).layer(cors);
     let routes = modules.into_iter().fold(for_any_page, |all, routes| all.merge(routes()));
     let (router, document) = routes.split_for_parts();
     let places = Arc::new(Semaphore::new(MAX_AT_ONCE));

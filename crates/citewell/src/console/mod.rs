@@ -2,6 +2,8 @@
 
 mod assets;
 mod session;
+mod stock;
+mod widget;
 
 use std::sync::Arc;
 
@@ -18,10 +20,12 @@ pub fn routes() -> Router<Arc<App>> {
     let in_console =
         async |Id(path): Id<String>, headers: HeaderMap| assets::serve(&format!("console/{path}"), &headers);
     Router::new()
-        .route("/widget.js", file("widget.js"))
+        .route("/widget.js", get(widget::script))
+        .route("/widget/labels/{file}", get(widget::labels))
         .route("/docs", file("console/reference.html"))
         .route("/console", file("console/index.html"))
         .route("/console/{*path}", get(in_console))
         .route("/", get(async || Redirect::to("/console")))
+        .route("/console/stock", get(stock::show))
         .route("/console/session", get(session::show).post(session::open).delete(session::close))
 }
