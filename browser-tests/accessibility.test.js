@@ -85,7 +85,8 @@ test("a bot's pages", async () => {
     await page.getByRole("heading", { name: question }).waitFor();
   }
   await assertAccessible(page, "bot-try");
-  for (const name of ["widget", "staff", "activity", "settings"]) await check(`bot-${name}`, `/bots/clerk/${name}`);
+  for (const name of ["widget", "wording", "staff", "topics", "activity", "settings"])
+    await check(`bot-${name}`, `/bots/clerk/${name}`);
   await check("bots", "/bots");
 });
 

@@ -128,8 +128,9 @@ test("hostile text from a crawled page stays text in an answer and its sources",
 
 test("a citation whose address is a script is not a link", async () => {
   const citation = { index: 1, document_id: "d", title: HOSTILE, link: "javascript:window.attacked=1", quote: HOSTILE };
-  const json = { choices: [{ message: { content: `${HOSTILE} [1]` } }], citations: [citation] };
-  await page.route("**/v1/chat/completions", (route) => route.fulfill({ json }), { times: 1 });
+  const hostile = { choices: [{ message: { content: `${HOSTILE} [1]` } }], citations: [citation] };
+  const tamper = async (route) => route.fulfill({ json: { ...(await (await route.fetch()).json()), ...hostile } });
+  await page.route("**/v1/chat/completions", tamper, { times: 1 });
   assert((await ask("Anything?")).includes(HOSTILE));
   await assertUnharmed(page);
 });

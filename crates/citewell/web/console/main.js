@@ -11,6 +11,7 @@ import { replacedPage } from "./documents/replaced.js";
 import { uploadPage } from "./documents/upload.js";
 import { SESSION_ENDED, resumeSession, signOut } from "./lib/api.js";
 import { fill, focusOn, h } from "./lib/dom.js";
+import { mayDiscardDraft } from "./lib/drafts.js";
 import { messageOf } from "./lib/format.js";
 import { frame } from "./lib/frame.js";
 import { button, heading, linkButton, navigation } from "./lib/ui.js";
@@ -35,7 +36,7 @@ const ROUTES = [
   [/^\/blocked$/, blockedPage],
   [/^\/bots$/, botsPage],
   [/^\/bots\/new$/, newBotPage],
-  [/^\/bots\/([\w-]+)\/(try|widget|staff|activity|settings)$/, botPage],
+  [/^\/bots\/([\w-]+)\/(try|widget|wording|staff|topics|activity|settings)$/, botPage],
 ];
 
 /** @type {[string, string][]} */
@@ -70,7 +71,11 @@ function run(session) {
   const main = frame(menu, h("div", { class: "account" }, links, button("Sign out", leave, "small")));
   let visit = new AbortController();
 
+  let address = location.href;
+
   async function show() {
+    if (!(await mayDiscardDraft())) return history.replaceState(null, "", address);
+    address = location.href;
     visit.abort();
     const { signal } = (visit = new AbortController());
     const [path, query] = location.hash.slice(1).split(/\?(.*)/);

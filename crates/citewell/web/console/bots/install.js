@@ -4,7 +4,10 @@ import { table } from "../lib/lists.js";
 import { button, card, hint, notice, row, toast } from "../lib/ui.js";
 
 const OPTIONS = [
-  ['data-lang="es"', "Start in Spanish. Otherwise the widget follows the page's language."],
+  [
+    'data-lang="es"',
+    "Start in Spanish, or in the language of another code. Otherwise the widget follows the page's language.",
+  ],
   ['data-position="left"', "Sit in the bottom left corner."],
   ['data-color="#7a1f2b"', "Use your own color, if it is dark enough for white text."],
 ];

@@ -5,6 +5,7 @@ import { collectionNames } from "../lib/collections.js";
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { form } from "../lib/forms.js";
+import { idFor } from "../lib/ids.js";
 import { table } from "../lib/lists.js";
 import { card, empty, heading, linkButton } from "../lib/ui.js";
 import { go, twinHosts, typedUrl } from "../lib/urls.js";
@@ -29,19 +30,6 @@ export async function botsPage() {
   ];
 }
 
-/** @param {string} name @param {string[]} taken */
-function idFor(name, taken) {
-  const words = name
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  const base = words?.join("-").slice(0, 56) ?? "bot";
-  let id = base;
-  for (let suffix = 2; taken.includes(id); suffix++) id = `${base}-${suffix}`;
-  return id;
-}
-
 /** The widget most likely goes on the site that was read. @param {Source[]} sources */
 function likelyOrigins(sources) {
   const seeds = sources.flatMap((source) => source.seed_urls.map(typedUrl));
@@ -64,7 +52,7 @@ export async function newBotPage({ query }) {
   /** @param {Values} values */
   async function create(values) {
     // A bot with a collection's name would hide that collection from the chat API.
-    const id = idFor(values.text("name"), [...bots.map((bot) => bot.id), ...collections]);
+    const id = idFor(values.text("name"), [...bots.map((bot) => bot.id), ...collections], "bot");
     await send("POST", "/v1/bots", { id, ...readBasics(values) });
     go(`#/bots/${id}/try`);
   }

@@ -3,13 +3,15 @@
 import { ApiError, send } from "../lib/api.js";
 import { collectionNames } from "../lib/collections.js";
 import { h } from "../lib/dom.js";
+import { keepingDraft } from "../lib/drafts.js";
 import { checkbox, columns, form, input, numberInput, textArea } from "../lib/forms.js";
 import { button, card, confirmed, hint, row, toast } from "../lib/ui.js";
 import { go, typedUrl } from "../lib/urls.js";
+import { SAVED, changes, saveFields } from "./save.js";
 
 /** What a new bot is asked for. @param {Pick<Bot, "name" | "namespaces" | "allowed_origins">} bot @param {string[]} collections */
 export function basicFields(bot, collections) {
-  const boxes = [...new Set([...collections, ...bot.namespaces])].map((name) =>
+  const boxes = [...new Set([...bot.namespaces, ...collections])].map((name) =>
     checkbox(name, { name: "namespaces", value: name, checked: bot.namespaces.includes(name) }),
   );
   const warning = hint("Visitors can get any text in these collections quoted to them.");
@@ -25,21 +27,9 @@ export function basicFields(bot, collections) {
 export function readBasics(values) {
   const namespaces = values.getAll("namespaces");
   if (!namespaces.length) throw new ApiError("Choose at least one collection.", 400, "namespaces");
-  const origins = values.lines("allowed_origins").map((line) => typedUrl(line).origin);
+  if (namespaces.length > 20) throw new ApiError("Choose at most 20 collections.", 400, "namespaces");
+  const origins = values.lines("allowed_origins", { most: 100 }).map((line) => typedUrl(line).origin);
   return { name: values.text("name"), namespaces, allowed_origins: origins };
-}
-
-/** @param {Bot} bot */
-function wordingCard(bot) {
-  const advice =
-    "The stock wording is also given in Spanish. Your own is shown as written, so write both if you need both.";
-  return card(
-    "Wording",
-    hint(advice),
-    textArea("Greeting", { name: "greeting", maxlength: 2000 }, bot.greeting),
-    textArea("Disclaimer", { name: "disclaimer", maxlength: 2000 }, bot.disclaimer),
-    textArea("When it has no answer", { name: "fallback", required: true, maxlength: 2000 }, bot.fallback),
-  );
 }
 
 /** @param {Bot} bot @param {boolean} hasModel */
@@ -76,29 +66,31 @@ function limitsCard(bot) {
 
 /** @param {Bot} bot @param {Visit} visit */
 export async function settingsTab(bot, { session }) {
-  const path = `/v1/bots/${bot.id}`;
   const consequence = "Its widget stops working, and its staff answers and counts are lost. Documents stay.";
 
   /** @param {Values} values */
   async function save(values) {
-    const texts = ["greeting", "disclaimer", "fallback", "instructions"].map((name) => [name, values.text(name)]);
     const flags = ["quote_only", "list_sources"].map((name) => [name, values.has(name)]);
     const numbers = ["keep_unanswered_days", "visitor_rpm", "daily_cap"].map((name) => [name, values.number(name)]);
-    await send("PATCH", path, { ...readBasics(values), ...Object.fromEntries([...texts, ...flags, ...numbers]) });
-    toast("Saved. The changes hold from the next question.");
+    const others = { instructions: values.text("instructions"), ...Object.fromEntries([...flags, ...numbers]) };
+    const changed = changes(bot, { ...readBasics(values), ...others });
+    const loss = "The unanswered questions that were kept so far are deleted.";
+    if (changed.keep_unanswered_days === 0 && !(await confirmed("Keep no questions?", loss, "Delete them"))) return;
+    await saveFields(bot, changed);
+    toast(SAVED);
     go();
   }
 
   async function remove() {
     if (!(await confirmed(`Delete ${bot.name}?`, consequence, "Delete"))) return;
-    await send("DELETE", path);
+    await send("DELETE", `/v1/bots/${bot.id}`);
     toast("The bot was deleted.");
     go("#/bots");
   }
 
   const basics = card("Basics", basicFields(bot, await collectionNames()));
   return [
-    form("Save changes", save, basics, wordingCard(bot), answersCard(bot, session.has_language_model), limitsCard(bot)),
+    keepingDraft(form("Save changes", save, basics, answersCard(bot, session.has_language_model), limitsCard(bot))),
     card("Delete this bot", hint(consequence), row(button("Delete bot", remove))),
   ];
 }

@@ -53,10 +53,14 @@ export class Values extends FormData {
     return Number(this.text(name));
   }
 
-  /** @param {string} name */
-  lines(name) {
-    const lines = this.text(name).split("\n");
-    return lines.map((line) => line.trim()).filter(Boolean);
+  /** @param {string} name @param {{most?: number, longest?: number}} [limits] In lines, and in characters a line. */
+  lines(name, { most = Infinity, longest = Infinity } = {}) {
+    const typed = this.text(name).split("\n");
+    const lines = typed.map((line) => line.trim()).filter(Boolean);
+    if (lines.length > most) throw new ApiError(`There is room for ${most} lines, not ${lines.length}.`, 400, name);
+    const long = lines.find((line) => [...line].length > longest);
+    if (long) throw new ApiError(`Shorten the line “${long.slice(0, 30)}…” to ${longest} characters.`, 400, name);
+    return lines;
   }
 }
 
@@ -87,13 +91,30 @@ export function form(verb, submit, ...fields) {
     control.focus();
   }
 
+  async function send() {
+    const values = new Values(element);
+    const blank = [...element.querySelectorAll("textarea")].find(
+      ({ required, name }) => required && !values.text(name),
+    );
+    if (blank) throw new ApiError(`“${blank.labels[0].textContent}” needs some text.`, 400, blank.name);
+    // A form that has saved goes to another page, and must not be asked about its draft on the way.
+    const wasDraft = element.hasAttribute("data-draft");
+    element.removeAttribute("data-draft");
+    try {
+      await submit(values);
+    } catch (error) {
+      element.toggleAttribute("data-draft", wasDraft);
+      throw error;
+    }
+  }
+
   // A browser cannot point at a faulty field that is folded away.
   element.addEventListener("invalid", (event) => reveal(/** @type {Element} */ (event.target)), true);
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     fill(problem);
     element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
-    whileBusy(submitButton, () => submit(new Values(element))).catch(complain);
+    whileBusy(submitButton, send).catch(complain);
   });
   return element;
 }

@@ -96,7 +96,19 @@
  * @property {string} expires_at
  */
 
-/** @typedef {{questions: string[], answer: string, expires_at: string | null}} StaffAnswer */
+/** One text in other languages, by ISO 639-1 code. @typedef {Record<string, string>} Translations */
+
+/** @typedef {{questions: string[], answer: string, translations?: Translations, expires_at: string | null}} StaffAnswer */
+
+/** @typedef {{id: string, enabled: boolean, text: string | null, translations: Translations, examples: string[]}} Topic */
+
+/** @typedef {{greeting: string, disclaimer: string, starters: string[], contact: string, fallback: string}} Wording */
+
+/**
+ * @typedef {object} Stock
+ * @property {string[]} languages The codes of those that a bot can have texts in.
+ * @property {Record<string, Record<string, string>>} texts By language, then by the name of a text or the id of a topic.
+ */
 
 /**
  * @typedef {object} Bot
@@ -108,6 +120,10 @@
  * @property {string} greeting
  * @property {string} fallback
  * @property {string} disclaimer
+ * @property {string} contact
+ * @property {string[]} starters
+ * @property {Record<string, {[Name in keyof Wording]?: Wording[Name] | null}>} translations
+ * @property {Topic[]} topics
  * @property {string[]} allowed_origins
  * @property {boolean} quote_only
  * @property {boolean} list_sources
@@ -126,6 +142,40 @@
  * @property {string | null} title
  * @property {number | null} page
  * @property {string} quote
+ */
+
+/** @typedef {{title: string, link: string | null}} Suggestion */
+
+/**
+ * @typedef {object} Candidate
+ * @property {string} document_id
+ * @property {string} source_filename
+ * @property {string} heading
+ * @property {number | null} page
+ * @property {string} text
+ * @property {number} probability
+ * @property {boolean} chosen
+ */
+
+/**
+ * @typedef {object} Explanation
+ * @property {string} reason
+ * @property {string} read_as
+ * @property {number} answers_from
+ * @property {number} suggests_from
+ * @property {Candidate[]} candidates
+ */
+
+/**
+ * @typedef {object} Reply
+ * @property {{message: {content: string}}[]} choices
+ * @property {string} outcome
+ * @property {string | null} topic
+ * @property {string} language
+ * @property {(string | null)[]} paragraph_languages
+ * @property {Citation[]} citations
+ * @property {Suggestion[]} suggestions
+ * @property {Explanation} explanation
  */
 
 /**

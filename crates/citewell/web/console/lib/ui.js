@@ -57,11 +57,11 @@ export function navigation(label, links, current) {
   return h("nav", { "aria-label": label }, items);
 }
 
-/** Says what an action did. An error stays until it is dismissed. @param {string} text @param {Tone} [tone] */
+/** Says what an action did. An error or a warning stays until it is dismissed. @param {string} text @param {Tone} [tone] */
 export function toast(text, tone = "good") {
   const message = h("div", { class: `notice row ${tone}` }, h("span", {}, text));
   const dismiss = () => message.remove();
-  if (tone === "bad") message.append(button("Dismiss", dismiss, "small"));
+  if (tone === "bad" || tone === "warn") message.append(button("Dismiss", dismiss, "small"));
   else setTimeout(dismiss, TOAST_MS);
   fill(/** @type {Element} */ (document.getElementById("toast")), message);
 }
