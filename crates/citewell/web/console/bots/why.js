@@ -19,14 +19,14 @@ function staffReason(bot, { reason }) {
 }
 
 /** @param {Reply} reply @param {Explanation} explanation */
-function searchReason({ outcome, topic }, { candidates: [best], answers_from: needed }) {
+function searchReason({ outcome, topic }, { reason, candidates: [best], answers_from: needed }) {
+  // Where it decided, the percentages did not, and the server's own sentence is plain enough.
+  if (reason.startsWith("The language model")) return reason;
   if (!best) return topic ? "" : "No document has any text on this.";
   const verdict = `The bot is ${percent(best.probability)} sure that the best passage answers`;
   if (outcome === "answered") return `${verdict}, and ${percent(needed)} is enough.`;
   if (best.probability < needed) return `${verdict}, and it needs to be ${percent(needed)} sure.`;
-  return topic
-    ? "Nothing is quoted after this topic's text."
-    : `${verdict}, but the language model found no answer in it.`;
+  return "Nothing is quoted after this topic's text.";
 }
 
 /** @param {Candidate} candidate */
