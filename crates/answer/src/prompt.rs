@@ -90,9 +90,7 @@ impl Plan {
         let mut passages = Vec::<(usize, Passage)>::new();
         for place in self.plausible(briefing.now) {
             let passage = &self.judged[place].candidate.passage;
-            let is_given =
-                |(_, given): &(usize, Passage)| given.runs_with(passage) && given.text.contains(&passage.text);
-            if passages.len() < MAX_PASSAGES && !passages.iter().any(is_given) {
+            if passages.len() < MAX_PASSAGES && !passages.iter().any(|(_, given)| takes_in(given, passage)) {
                 passages.push((place, with_whole_procedures(library, passage).await?));
             }
         }
@@ -104,6 +102,14 @@ impl Plan {
         self.reason = Reason::LanguageModel;
         self.choice = if answering.is_empty() { Choice::Suggestions } else { Choice::Passages(answering) };
     }
+}
+
+/// Whether a passage that was widened has all that another of its document says.
+fn takes_in(widened: &Passage, other: &Passage) -> bool {
+    let outline = Outline::new(&other.text);
+    let mut body = (0..outline.units.len()).filter(|&at| !outline.is_heading(at));
+    let is_apart = widened.number.abs_diff(other.number) > NEIGHBOURS.unsigned_abs();
+    widened.runs_with(other) && !is_apart && body.all(|at| widened.text.contains(outline.source(at)))
 }
 
 /// A passage with the steps that its neighbours have of its procedures.
