@@ -14,9 +14,7 @@ from .reader import Group
 # The twin of `HEADING` in `crates/answer/src/examples.rs`.
 HEADING = "Same question:"
 HELD_OUT_ONE_IN = 10
-WRITTEN_A_CLUSTER = 2
 OTHERS_OF_A_WRITTEN = 5
-DERIVED_A_CLUSTER = 2
 STRANGERS_OF_A_DERIVED = 3
 # Here a need's wordings share their answer, but often ask for different facts in it.
 NO_PARAPHRASES = ("library-articles",)
@@ -49,13 +47,6 @@ def load() -> list[Comparison]:
     return comparisons
 
 
-def beside(cluster: Cluster, written: list[Comparison], chance: random.Random) -> list[Comparison]:
-    """The comparisons that are trained on together with a cluster."""
-    return [varied(each, written, chance) for each in chance.sample(written, WRITTEN_A_CLUSTER)] + derived_from(
-        cluster, chance
-    )
-
-
 def varied(comparison: Comparison, written: list[Comparison], chance: random.Random) -> Comparison:
     """Written near misses are tidier than rewordings, and in fewer languages. Neither may give the label away."""
     stranger = chance.choice([text for text, is_same in chance.choice(written).others if is_same][-2:])
@@ -68,13 +59,13 @@ def restyled(text: str, chance: random.Random) -> str:
     return chance.choice([bare, f"{bare.capitalize()}?"])
 
 
-def derived_from(cluster: Cluster, chance: random.Random) -> list[Comparison]:
+def derived_from(cluster: Cluster, count: int, chance: random.Random) -> list[Comparison]:
     """A cluster's questions share a subject, so those with other answers are near misses for one another."""
     if cluster.collection.name in NO_PARAPHRASES:
         return []
     questions = [question for question, _ in cluster.lists if TURN not in question.text]
     comparisons = []
-    for question in some(questions, DERIVED_A_CLUSTER, chance):
+    for question in some(questions, count, chance):
         wordings = [wording for wording in question.need.wordings if TURN not in wording]
         example = chance.choice(wordings[:2])
         strangers = [other.text for other in questions if has_other_answers(question, other)]

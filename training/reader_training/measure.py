@@ -68,10 +68,16 @@ def on_held_out(reader: Reader, collections: list[Collection], depth: int) -> st
 
 
 @torch.no_grad()
-def intents(embedder: Embedder, messages: list[Message]) -> str:
+def intent_chances(reader: Reader, embedder: Embedder, texts: list[str]) -> torch.Tensor:
+    """The twin of `Intents::from_logits` in `crates/answer/src/intent.rs`."""
+    of_reader = [reader.intent_logits(texts[at : at + PAIRS_AT_ONCE]) for at in range(0, len(texts), PAIRS_AT_ONCE)]
+    return ((torch.cat(of_reader) + embedder.intent_logits(embedder.embed_all(texts))) / 2).softmax(1)
+
+
+def intents(reader: Reader, embedder: Embedder, messages: list[Message]) -> str:
     """How often each intent is the likeliest for its own held-out messages."""
     held_out = [message for message in messages if message.is_held_out()]
-    found = embedder.intent_logits(embedder.embed_all([message.text for message in held_out])).argmax(1).tolist()
+    found = intent_chances(reader, embedder, [message.text for message in held_out]).argmax(1).tolist()
     hits = defaultdict(list)
     for message, at in zip(held_out, found, strict=True):
         hits[message.intent].append(INTENTS[at] == message.intent)

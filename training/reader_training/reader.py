@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from .bert import DEVICE, END, START, Bert, attention, mask_of, tensor
+from .messages import INTENTS
 
 QUESTION_HEAD = 24
 QUESTION_TAIL = 48
@@ -35,6 +36,8 @@ class Group:
 class Logits:
     passage: Tensor
     units: Tensor
+    # They mean something only for a question that was read against no text.
+    intents: Tensor
 
 
 @dataclass
@@ -64,6 +67,8 @@ class Reader(Bert):
         super().__init__(folder, FIRST_TRAINED_LAYER)
         self.train("pointer.weight", torch.zeros(1, 2 * self.heads * len(POINTING_LAYERS) + 2))
         self.train("pointer.bias", torch.zeros(1))
+        self.train("intent.weight", torch.zeros(len(INTENTS), self.width))
+        self.train("intent.bias", torch.zeros(len(INTENTS)))
 
     def question_ids(self, text: str) -> list[int]:
         ids = self.ids(text)
@@ -105,7 +110,11 @@ class Reader(Bert):
             states = self.layer(number, states, partial(attend_one_way, blocks, number in POINTING_LAYERS))
         hidden = torch.tanh(self.linear("classifier.dense", states[tensor(firsts)]))
         of_passages = iter(self.linear("classifier.out_proj", hidden)[:, 0].float().unbind())
-        return [[Logits(next(of_passages), units) for units in self.point(block)] for block in blocks]
+        of_intents = iter(self.linear("intent", states[tensor(firsts)]).float().unbind())
+        return [[Logits(next(of_passages), units, next(of_intents)) for units in self.point(block)] for block in blocks]
+
+    def intent_logits(self, messages: list[str]) -> Tensor:
+        return torch.stack([logits.intents for logits in self.read([Group([], messages)])[0]])
 
     def point(self, block: Block) -> tuple[Tensor, ...]:
         """For each of the block's questions, the logits of the units."""

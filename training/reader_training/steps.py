@@ -14,6 +14,7 @@ from .pack import pack
 from .questions import TURN
 from .reader import Reader
 from .train_questions import Embedder
+from .train_reader import Round
 
 CRATES = pages.ROOT.parent / "crates"
 EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
@@ -21,8 +22,8 @@ RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 # Together these keep the files of weights under 8 MB.
 READER_RANK = 72
 EMBEDDER_RANK = 48
-FIRST_RATE = 1.3e-4
-SECOND_RATE = 7e-5
+FIRST_ROUND = Round(rate=1.3e-4, written_comparisons=2, derived_comparisons=2, messages=0)
+SECOND_ROUND = Round(rate=8e-5, written_comparisons=5, derived_comparisons=1, messages=28)
 # The twin of `DEPTH` in `crates/answer/src/judge.rs`.
 DEPTH = 16
 
@@ -70,7 +71,7 @@ class Training:
         chosen = [
             (each, [question for question in each.questions if not question.is_held_out]) for each in self.collections
         ]
-        train_reader.train(reader, shuffled_clusters(chosen, seed=1), FIRST_RATE, self.work / "round-1.pt")
+        train_reader.train(reader, shuffled_clusters(chosen, seed=1), FIRST_ROUND, self.work / "round-1.pt")
 
     def second_round(self, reader: Reader) -> None:
         """The kinds that matter most once more, and the reader's mistakes against the passages that misled it."""
@@ -80,7 +81,7 @@ class Training:
             hard = [question for question in asked if question.need.hard]
             others = [question for question in asked if not question.need.hard and is_worth_repeating(question)]
             chosen.append((collection, measure.reranked(reader, collection, hard) + others))
-        train_reader.train(reader, shuffled_clusters(chosen, seed=2), SECOND_RATE, self.work / "round-2.pt")
+        train_reader.train(reader, shuffled_clusters(chosen, seed=2), SECOND_ROUND, self.work / "round-2.pt")
 
     def report(self, stage: str, reader: Reader) -> None:
         print(f"{stage}: {measure.on_held_out(reader, self.collections, DEPTH)}", flush=True)
@@ -88,13 +89,13 @@ class Training:
     def run(self) -> None:
         self.learned.mkdir(parents=True, exist_ok=True)
         train_languages.train(messages.load(), self.exported, self.learned / "languages.bin")
-        print(measure.intents(self.embedder, messages.load()), flush=True)
         reader = self.published_reader()
         self.first_round(reader)
         self.report("First round", reader)
         self.second_round(reader)
         pack(reader, READER_RANK, self.learned / "reader.safetensors")
         self.report("Second round, as it is shipped", reader)
+        print(measure.intents(reader, self.embedder, messages.load()), flush=True)
         sample.write(reader, self.embedder, self.learned / "sample.json")
         fit.fit(self.citewell, self.collections, reader, self.learned)
 

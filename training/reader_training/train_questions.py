@@ -1,9 +1,7 @@
 """Tunes the embedder for questions alone, to find their passages and to show intent. Stored vectors stay valid."""
 
 import random
-from collections import Counter
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from .bert import DEVICE, DTYPE, END, START, Bert, Optimizer, attention, mask_of, tensor
 from .corpus import Candidate, Collection
-from .messages import INTENTS, Message
+from .messages import INTENTS, Message, Urn
 from .reader import runs
 
 # The server keeps a second copy of each layer that is tuned, at 1.8 MB.
@@ -72,35 +70,14 @@ def distinct(collection: Collection) -> Tensor:
     return torch.isin(torch.arange(len(collection.passages), device=DEVICE), tensor(list(first.values())))
 
 
-def mistyped(text: str, chance: random.Random) -> str:
-    """A person in a hurry drops capitals, punctuation and letters."""
-    if chance.random() < 0.3:
-        text = text.lower().strip("¿?¡!.")
-    if chance.random() < 0.15 and len(text) > 12:
-        at = chance.randrange(1, len(text))
-        text = text[:at] + text[at + 1 :]
-    return text
-
-
-class IntentLoss:
-    """Draws messages by chance, rare intents more often than their share, and says how badly they are told apart."""
-
-    def __init__(self, embedder: Embedder, messages: list[Message]) -> None:
-        self.embedder = embedder
-        self.messages = [message for message in messages if not message.is_held_out()]
-        self.anchors = embedder.embed_all([message.text for message in self.messages])
-        counts = Counter(message.intent for message in self.messages)
-        self.odds = list(accumulate(counts[message.intent] ** -0.35 for message in self.messages))
-
-    def draw(self, chance: random.Random) -> Tensor:
-        places = chance.choices(range(len(self.messages)), cum_weights=self.odds, k=MESSAGES_A_STEP)
-        drawn = [self.messages[at] for at in places]
-        vectors = self.embedder.embed([mistyped(message.text, chance) for message in drawn])
-        intents = tensor([INTENTS.index(message.intent) for message in drawn])
-        # Only a plain message depends on its vector for finding passages. The others are free to move apart.
-        pulls = torch.where(intents == INTENTS.index("plain"), ANCHOR, ANCHOR / 10)
-        drift = 1 - (vectors * self.anchors[places]).sum(1)
-        return pulls @ drift + cross_entropy(self.embedder.intent_logits(vectors), intents, reduction="sum")
+def intent_loss(embedder: Embedder, urn: Urn, anchors: Tensor, chance: random.Random) -> Tensor:
+    places, drawn = urn.draw(MESSAGES_A_STEP, chance)
+    vectors = embedder.embed([message.text for message in drawn])
+    intents = tensor([INTENTS.index(message.intent) for message in drawn])
+    # Only a plain message depends on its vector for finding passages. The others are free to move apart.
+    pulls = torch.where(intents == INTENTS.index("plain"), ANCHOR, ANCHOR / 10)
+    drift = 1 - (vectors * anchors[places]).sum(1)
+    return pulls @ drift + cross_entropy(embedder.intent_logits(vectors), intents, reduction="sum")
 
 
 def train(embedder: Embedder, collections: list[Collection], messages: list[Message]) -> None:
@@ -111,7 +88,8 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
         if question.answers and not question.is_held_out
     ]
     anchors = embedder.embed_all([question.text for _, question in examples])
-    intent_loss = IntentLoss(embedder, messages)
+    urn = Urn(messages)
+    message_anchors = embedder.embed_all([message.text for message in urn.messages])
     vectors = {collection.name: passage_vectors(collection) for collection in collections}
     repeats = {collection.name: ~distinct(collection) for collection in collections}
     chance = random.Random(1)
@@ -121,7 +99,8 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
     for step in range(steps):
         batch = order[step * BATCH : (step + 1) * BATCH]
         embedded = embedder.embed([examples[at][1].text for at in batch])
-        loss = ANCHOR * (1 - (embedded * anchors[batch]).sum(1)).sum() + intent_loss.draw(chance)
+        loss = ANCHOR * (1 - (embedded * anchors[batch]).sum(1)).sum()
+        loss = loss + intent_loss(embedder, urn, message_anchors, chance)
         for at, vector in zip(batch, embedded.unbind(), strict=True):
             collection, question = examples[at]
             logits = (vectors[collection.name] @ vector / TEMPERATURE).masked_fill(repeats[collection.name], -torch.inf)

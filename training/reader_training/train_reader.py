@@ -1,16 +1,17 @@
-"""Trains the reader to rank passages, to say when none answers, to point at units, and to compare questions."""
+"""Trains the reader to judge passages, to point at units, to compare questions, and to tell intents."""
 
 import random
 import time
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from . import comparisons
-from .bert import DEVICE, Optimizer
+from . import comparisons, messages
+from .bert import DEVICE, Optimizer, tensor
 from .clusters import Cluster
 from .comparisons import Comparison
 from .corpus import Collection, Question
@@ -22,6 +23,17 @@ CHECKPOINT_STEPS = 50
 EACH_PASSAGE_WEIGHT = 0.25
 POINTING_WEIGHT = 0.5
 COMPARING_WEIGHT = 0.5
+INTENT_WEIGHT = 0.4
+
+
+@dataclass
+class Round:
+    """A learning rate, and how much else is trained on together with each cluster."""
+
+    rate: float
+    written_comparisons: int
+    derived_comparisons: int
+    messages: int
 
 
 def read_lists(
@@ -64,32 +76,45 @@ def question_losses(question: Question, passages: list[int], read: list[Logits])
     return judging, pointing
 
 
-def cluster_losses(reader: Reader, cluster: Cluster, examples: list[Comparison]) -> Tensor:
-    """The losses of judging, pointing and comparing, for each of the cluster's questions."""
-    read, compared = read_lists(reader, cluster.collection, cluster.lists, [each.group() for each in examples])
+def cluster_losses(
+    reader: Reader, cluster: Cluster, examples: list[Comparison], drawn: list[messages.Message]
+) -> Tensor:
+    """The losses of judging, pointing, comparing and telling intents."""
+    extra = [each.group() for each in examples]
+    if drawn:
+        extra.append(Group([], [message.text for message in drawn]))
+    read, others = read_lists(reader, cluster.collection, cluster.lists, extra)
     losses = [question_losses(*listed, own) for listed, own in zip(cluster.lists, read, strict=True)]
     judging, pointing = (torch.stack(kind).sum() for kind in zip(*losses, strict=True))
     comparing = judging.new_zeros(())
-    for example, own in zip(examples, compared, strict=True):
+    for example, own in zip(examples, others, strict=False):
         is_same = marks([is_same for _, is_same in example.others]).float()
         comparing = comparing + cross_entropy(torch.stack([each.passage for each in own]), is_same, reduction="sum")
-    return torch.stack([judging, pointing, comparing])
+    telling = judging.new_zeros(())
+    if drawn:
+        intents = tensor([messages.INTENTS.index(message.intent) for message in drawn])
+        logits = torch.stack([each.intents for each in others[-1]])
+        telling = torch.nn.functional.cross_entropy(logits, intents, reduction="sum")
+    return torch.stack([judging, pointing, comparing, telling])
 
 
-def train(reader: Reader, clusters: list[Cluster], rate: float, checkpoint: Path) -> None:
+def train(reader: Reader, clusters: list[Cluster], plan: Round, checkpoint: Path) -> None:
     """One pass over the clusters. It goes on from the checkpoint, if there is one."""
     steps = len(clusters) // CLUSTERS_A_STEP
-    optimizer = Optimizer(reader, rate, steps)
+    optimizer = Optimizer(reader, plan.rate, steps)
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         reader.set_trained(saved["weights"])
+        done = saved["done"]
+        if done >= saved["steps"]:
+            return
         optimizer.adam.load_state_dict(saved["adam"])
         optimizer.schedule.load_state_dict(saved["schedule"])
-        done = saved["done"]
 
-    weights = torch.tensor([1, POINTING_WEIGHT, COMPARING_WEIGHT], device=DEVICE)
+    weights = torch.tensor([1, POINTING_WEIGHT, COMPARING_WEIGHT, INTENT_WEIGHT], device=DEVICE)
     written = [each for each in comparisons.load() if not each.is_held_out()]
+    urn = messages.Urn(messages.load())
     recent = []
     for step in range(done + 1, steps + 1):
         batch = clusters[(step - 1) * CLUSTERS_A_STEP : step * CLUSTERS_A_STEP]
@@ -97,19 +122,24 @@ def train(reader: Reader, clusters: list[Cluster], rate: float, checkpoint: Path
         total = torch.zeros_like(weights)
         chance = random.Random(step)
         for cluster in batch:
-            losses = cluster_losses(reader, cluster, comparisons.beside(cluster, written, chance)) / count
+            examples = comparisons.derived_from(cluster, plan.derived_comparisons, chance)
+            for chosen in chance.sample(written, plan.written_comparisons):
+                examples.append(comparisons.varied(chosen, written, chance))
+            losses = cluster_losses(reader, cluster, examples, urn.draw(plan.messages, chance)[1]) / count
             torch.autograd.backward(losses @ weights)
             total += losses.detach()
         optimizer.step()
         recent.append(total)
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             state = {"adam": optimizer.adam.state_dict(), "schedule": optimizer.schedule.state_dict()}
-            torch.save({"weights": reader.trained, "done": step, **state}, checkpoint.with_suffix(".draft"))
+            torch.save(
+                {"weights": reader.trained, "done": step, "steps": steps, **state}, checkpoint.with_suffix(".draft")
+            )
             checkpoint.with_suffix(".draft").replace(checkpoint)
-            judging, pointing, comparing = torch.stack(recent).mean(0).tolist()
+            judging, pointing, comparing, telling = torch.stack(recent).mean(0).tolist()
             print(
                 f"step {step} of {steps}, {time.process_time():.0f} CPU-seconds: "
-                f"judging {judging:.3f}, pointing {pointing:.3f}, comparing {comparing:.3f}",
+                f"judging {judging:.3f}, pointing {pointing:.3f}, comparing {comparing:.3f}, intents {telling:.3f}",
                 flush=True,
             )
             recent = []

@@ -30,9 +30,15 @@ pub enum Intent {
 pub struct Intents([f32; Intent::COUNT]);
 
 impl Intents {
-    /// From a logit for each intent. With none, as from an embedder that was not trained for it, a message is plain.
-    pub fn from_logits(logits: &[f32]) -> Self {
-        let Ok(logits) = <[f32; Intent::COUNT]>::try_from(logits) else { return Self::surely(Intent::Plain) };
+    /// From each model's logit for each intent, by their mean: two small models err on different messages.
+    /// A model that was not trained for it gives none, and if none does, a message is plain.
+    pub fn from_logits(models: &[Vec<f32>]) -> Self {
+        let trained: Vec<_> = models.iter().filter(|logits| logits.len() == Intent::COUNT).collect();
+        if trained.is_empty() {
+            return Self::surely(Intent::Plain);
+        }
+        let mean = |at: usize| trained.iter().map(|logits| logits[at]).sum::<f32>() / trained.len() as f32;
+        let logits: [f32; Intent::COUNT] = std::array::from_fn(mean);
         let highest = logits.into_iter().fold(f32::MIN, f32::max);
         let odds = logits.map(|logit| (logit - highest).exp());
         let total: f32 = odds.iter().sum();

@@ -17,7 +17,7 @@ pub struct Candidate {
     pub words: f32,
 }
 
-/// What the embedder makes of a message.
+/// What the models make of a message.
 #[derive(Clone, Debug)]
 pub struct Sense {
     /// At unit length.

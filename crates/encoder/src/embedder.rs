@@ -35,8 +35,7 @@ impl Embedder {
         let transformer = Transformer::load(Checkpoint::open(dir)?, config, pooling, backend)?;
         let checkpoint = learned.into_iter().fold(Checkpoint::open(dir)?, Checkpoint::with);
         let for_questions = transformer.variant(&checkpoint)?;
-        let intents = learned.filter(|learned| learned.changes("intent."));
-        let intents = intents.map(|learned| learned.dense("intent", transformer.width())).transpose()?;
+        let intents = learned.map_or(Ok(None), |learned| learned.intents(transformer.width()))?;
         Ok(Self { tokenizer, transformer, for_questions, intents })
     }
 

@@ -73,6 +73,11 @@ impl Learned {
         Ok(Dense::new(self.tensor(&weight, &[outputs, inputs])?, self.tensor(&bias, &[outputs])?))
     }
 
+    /// The layer that gives a logit for each intent, if the model was trained to tell them.
+    pub(crate) fn intents(&self, inputs: usize) -> Result<Option<Dense>, LoadError> {
+        self.changes("intent.").then(|| self.dense("intent", inputs)).transpose()
+    }
+
     fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, LoadError> {
         let info = self.0.metadata.info(name).filter(|info| info.shape == shape);
         let info = info.ok_or_else(|| damaged(format!("it has no tensor `{name}` of the shape {shape:?}")))?;

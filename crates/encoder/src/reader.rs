@@ -56,6 +56,8 @@ pub struct Reader {
     heads: usize,
     /// From a unit's clues to its logit.
     pointer: Dense,
+    /// From the first token's last state to the logits of a message's intents.
+    intents: Option<Dense>,
 }
 
 impl Reader {
@@ -68,6 +70,7 @@ impl Reader {
         Ok(Self {
             tokenizer: Tokenizer::load(dir, &config)?,
             classifier: Classifier::load(&checkpoint, &config)?,
+            intents: learned.intents(config.width)?,
             transformer: Transformer::load(checkpoint, config, Pooling::First, backend)?,
             heads,
             pointer: learned.dense("pointer", clues)?,
@@ -84,10 +87,7 @@ impl Reader {
         let question = self.question_tokens(question);
         let (passage, units) = self.passage_tokens(pieces);
 
-        let mut states = self.transformer.look_up(&passage[..1], 0);
-        states.extend(self.transformer.look_up(&passage[1..], PASSAGE_POSITION));
-        states.extend(self.transformer.look_up(&question, 0));
-        let attended = self.transformer.run_one_way(&mut states, passage.len(), &POINTING_LAYERS, &units);
+        let (states, attended) = self.run(&question, &passage, &units);
 
         let mut clues = vec![Vec::new(); units.len()];
         for layer in &attended {
@@ -100,6 +100,22 @@ impl Reader {
             logits.units.push(self.pointer.apply(&clues).sum());
         }
         logits
+    }
+
+    /// A logit for each intent that the model was trained to tell, if any. The message is read against no text.
+    pub fn classify(&self, message: &str) -> Vec<f32> {
+        let Some(intents) = &self.intents else { return Vec::new() };
+        let (states, _) = self.run(&self.question_tokens(message), &self.passage_tokens(&[]).0, &[]);
+        intents.apply(&states[..self.transformer.width()]).collect()
+    }
+
+    /// The question's last states, and the attention that it paid to the units in each pointing layer.
+    fn run(&self, question: &[Token], passage: &[Token], units: &[Range<usize>]) -> (Vec<f32>, Vec<Attended>) {
+        let mut states = self.transformer.look_up(&passage[..1], 0);
+        states.extend(self.transformer.look_up(&passage[1..], PASSAGE_POSITION));
+        states.extend(self.transformer.look_up(question, 0));
+        let attended = self.transformer.run_one_way(&mut states, passage.len(), &POINTING_LAYERS, units);
+        (states, attended)
     }
 
     /// Gives each unit a clue for each head: its share of the attention that these tokens of the question pay.

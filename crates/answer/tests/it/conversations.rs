@@ -28,7 +28,7 @@ fn perhaps(intent: Intent, probability: f32) -> Intents {
     let mut logits = [f32::NEG_INFINITY; <Intent as strum::EnumCount>::COUNT];
     logits[Intent::Plain as usize] = (1.0 - probability).ln();
     logits[intent as usize] = probability.ln();
-    Intents::from_logits(&logits)
+    Intents::from_logits(&[logits.into()])
 }
 
 #[test]

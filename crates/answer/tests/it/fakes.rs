@@ -130,7 +130,7 @@ impl Models for Fake {
     }
 
     async fn embed_examples(&self, examples: Vec<String>) -> Result<Vec<Arc<[f32]>>, Infallible> {
-        Ok(vec![Arc::new([1.0]); examples.len()])
+        Ok(examples.iter().map(|_| Arc::from([1.0])).collect())
     }
 
     async fn read(&self, pairs: Vec<Pair>) -> Result<Vec<Reading>, Infallible> {

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 /// Those of 500 questions, in about 1 MB.
 const READINGS_KEPT: usize = 500 * citewell_answer::DEPTH;
 /// A message is wanted several times in one answer, and again as a later question's earlier turn. 1.5 kB each.
-const SENSES_KEPT: usize = 500;
+const MESSAGES_KEPT: usize = 500;
 /// As many as four bots can have.
 const EXAMPLES_KEPT: usize = 20_000;
 
@@ -60,14 +60,21 @@ impl<T: Clone + Send + 'static> Memo<T> {
 }
 
 pub struct Memos {
-    senses: Memo<Sense>,
+    vectors: Memo<Arc<[f32]>>,
+    /// The reader's logits.
+    intents: Memo<Vec<f32>>,
     examples: Memo<Arc<[f32]>>,
     readings: Memo<Reading>,
 }
 
 impl Default for Memos {
     fn default() -> Self {
-        Self { senses: Memo::new(SENSES_KEPT), examples: Memo::new(EXAMPLES_KEPT), readings: Memo::new(READINGS_KEPT) }
+        Self {
+            vectors: Memo::new(MESSAGES_KEPT),
+            intents: Memo::new(MESSAGES_KEPT),
+            examples: Memo::new(EXAMPLES_KEPT),
+            readings: Memo::new(READINGS_KEPT),
+        }
     }
 }
 
@@ -78,22 +85,38 @@ pub struct LocalModels<'a> {
     pub account: &'a str,
 }
 
+impl LocalModels<'_> {
+    /// The vector of each message, which is all that a search needs.
+    pub async fn embed_messages(&self, messages: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
+        self.embed(&self.encoders.memos.vectors, messages).await
+    }
+
+    async fn embed(&self, memo: &Memo<Arc<[f32]>>, texts: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
+        let encoders = self.encoders.clone();
+        memo.map(self.pool, self.account, texts, move |text| encoders.embedder.embed_question(&text).into()).await
+    }
+}
+
 impl citewell_answer::Models for LocalModels<'_> {
     type Error = Error;
 
     async fn understand(&self, messages: Vec<String>) -> Result<Vec<Sense>> {
         let encoders = self.encoders.clone();
-        let understand = move |message: String| {
-            let vector = encoders.embedder.embed_question(&message);
-            Sense { intents: Intents::from_logits(&encoders.embedder.classify(&vector)), vector: vector.into() }
+        let classify = move |message: String| match &encoders.judge {
+            Judge::Reader(reader) => reader.classify(&message),
+            Judge::Reranker(_) => Vec::new(),
         };
-        self.encoders.memos.senses.map(self.pool, self.account, messages, understand).await
+        let of_reader = self.encoders.memos.intents.map(self.pool, self.account, messages.clone(), classify);
+        let (vectors, of_reader) = tokio::try_join!(self.embed_messages(messages), of_reader)?;
+        let senses = vectors.into_iter().zip(of_reader).map(|(vector, of_reader)| {
+            let of_embedder = self.encoders.embedder.classify(&vector);
+            Sense { vector, intents: Intents::from_logits(&[of_embedder, of_reader]) }
+        });
+        Ok(senses.collect())
     }
 
     async fn embed_examples(&self, examples: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
-        let encoders = self.encoders.clone();
-        let embed = move |example: String| encoders.embedder.embed_question(&example).into();
-        self.encoders.memos.examples.map(self.pool, self.account, examples, embed).await
+        self.embed(&self.encoders.memos.examples, examples).await
     }
 
     async fn read(&self, pairs: Vec<Pair>) -> Result<Vec<Reading>> {

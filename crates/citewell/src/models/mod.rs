@@ -60,7 +60,7 @@ impl ModelOptions {
         }
         if !encoders.knows_intents {
             tracing::warn!(
-                "this embedder was not trained to tell crises, other topics or follow-ups, so bots will miss them"
+                "these models were not trained to tell crises, other topics or follow-ups, so bots will miss them"
             );
         }
         Ok(encoders)
@@ -99,7 +99,7 @@ impl Encoders {
         let fingerprints = Fingerprints::new(&embedder_id, &reranker_id, &trained);
         let fit = fingerprints.fit(data_dir)?;
         let is_fitted = fit.is_some();
-        let knows_intents = trained.questions.is_some();
+        let knows_intents = trained.questions.is_some() || trained.reader.is_some();
         let fit = fit.unwrap_or_else(|| Fit::unfitted(trained.reader.is_some()));
         Ok(Self { embedder, judge, embedder_id, fingerprints, fit, is_fitted, knows_intents, memos: Memos::default() })
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use citewell_answer::{Candidate, Library, Models, Passage};
+use citewell_answer::{Candidate, Library, Passage};
 use citewell_search::{Query, Vector};
 use citewell_store::{Access, NamespaceId};
 
@@ -47,8 +47,8 @@ impl Library for Namespaces<'_> {
     type Error = Error;
 
     async fn candidates(&self, query: &Query, depth: usize) -> Result<Vec<Candidate>> {
-        let senses = self.app.models(self.access)?.understand(vec![query.text().to_owned()]).await?;
-        let vector = Vector::new(&senses[0].vector);
+        let vectors = self.app.models(self.access)?.embed_messages(vec![query.text().to_owned()]).await?;
+        let vector = Vector::new(&vectors[0]);
         let mut candidates = Vec::new();
         for name in self.names {
             candidates.extend(self.candidates_in(name, query, &vector, depth).await?);
