@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::excerpt::Excerpt;
-use crate::{Passage, Stock};
+use crate::{Link, Passage, Stock, links};
 
 const WORDS_TO_FIND: usize = 6;
 
@@ -29,6 +29,8 @@ pub struct Citation {
     pub page: Option<i64>,
     /// The document's own words.
     pub quote: String,
+    /// The page's own links in those words, and the buttons and lines of links that directly follow them.
+    pub links: Vec<Link>,
     /// The ISO 639-1 code of their language. Null if they are too few to tell.
     pub lang: Option<&'static str>,
 }
@@ -73,7 +75,7 @@ pub(crate) struct Quote {
 }
 
 impl Citation {
-    pub(crate) fn new(index: usize, passage: &Passage, quote: &Quote) -> Self {
+    pub(crate) fn new(index: usize, passage: &Passage, quote: &Quote, links: Vec<Link>) -> Self {
         Self {
             index,
             document_id: passage.document_id.clone(),
@@ -83,13 +85,16 @@ impl Citation {
             title: passage.title.clone(),
             page: passage.page,
             quote: quote.verbatim.clone(),
+            links,
             lang: Language::of_passage(&passage.text).map(Language::code),
         }
     }
 
     /// Cites the units of a passage that a language model's sentences rest on.
     pub fn supporting(index: usize, passage: &Passage, sentences: &str) -> Self {
-        Self::new(index, passage, &Excerpt::supporting(&Outline::new(&passage.text), sentences).quote)
+        let outline = Outline::new(&passage.text);
+        let excerpt = Excerpt::supporting(&outline, sentences);
+        Self::new(index, passage, &excerpt.quote, links::choose(&outline, &passage.links, &excerpt.shown))
     }
 
     /// How an answer refers to it.
@@ -97,11 +102,12 @@ impl Citation {
         format!("[{}]", self.index)
     }
 
-    /// The title, and where to find it.
+    /// The title and where to find it, and then a line for each of its links.
     pub fn describe(&self) -> String {
+        let links: String = self.links.iter().map(|link| format!("\n  - {}: {}", link.text, link.url)).collect();
         let title = self.title.as_ref().map(|title| format!("{title}: ")).unwrap_or_default();
         let page = self.page.filter(|_| self.link.is_none()).map(|page| format!(", p. {page}")).unwrap_or_default();
-        format!("{} {title}{}{page}", self.marker(), self.link.as_ref().unwrap_or(&self.source_filename))
+        format!("{} {title}{}{page}{links}", self.marker(), self.link.as_ref().unwrap_or(&self.source_filename))
     }
 }
 

@@ -52,6 +52,8 @@ pub(crate) struct Excerpt {
     pub quote: Quote,
     /// The place of the first unit that it shows.
     pub first: usize,
+    /// The places of all that it shows.
+    pub shown: Vec<usize>,
 }
 
 impl Excerpt {
@@ -82,7 +84,7 @@ impl Excerpt {
         let text = rows.iter().map(|&at| display(outline, at)).collect::<Vec<_>>().join("\n");
         let all = rows.iter().fold(best..best + 1, |all, &at| union(&all, &(at..at + 1)));
         let quote = Quote { ends: Self::of(outline, &(best..best + 1)).quote.ends, ..Self::of(outline, &all).quote };
-        Self { text, quote, first: best }
+        Self { text, quote, first: best, shown: rows }
     }
 
     /// The units that a model's sentences rest on: those with their facts, or else with most of their words.
@@ -112,7 +114,12 @@ impl Excerpt {
         let verbatim = outline.span(&(first_words..units.end)).trim_start_matches(['#', ' ']).to_owned();
         let first_run = runs(outline, first_words).into_iter().next().unwrap_or_default();
         let last_run = runs(outline, units.end - 1).pop().unwrap_or_default();
-        Self { text, quote: Quote { verbatim, ends: (first_run, last_run) }, first: units.start }
+        Self {
+            text,
+            quote: Quote { verbatim, ends: (first_run, last_run) },
+            first: units.start,
+            shown: units.clone().collect(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A chunk of a document, and how it stands to its neighbours.
 
-use citewell_extract::ListMarker;
+use citewell_extract::{ListMarker, TextLink};
 use citewell_search::Language;
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -24,6 +24,8 @@ pub struct Passage {
     pub page: Option<i64>,
     /// Its Markdown.
     pub text: String,
+    /// The links in that, each of them absolute and fit to be given out.
+    pub links: Vec<TextLink>,
     /// Its document.
     pub document_id: String,
     /// The document's file name or URL.

@@ -117,7 +117,7 @@ async fn with_whole_procedures<L: Library>(library: &L, passage: &Passage) -> Re
     if numbered_lists(&Outline::new(&passage.text)).is_empty() {
         return Ok(passage.clone());
     }
-    let (text, offset) = stitch(passage, library.neighbours(passage, NEIGHBOURS).await?);
+    let (text, links, offset) = stitch(passage, library.neighbours(passage, NEIGHBOURS).await?);
     let outline = Outline::new(&text);
     let own = offset..offset + passage.text.len();
     let mut wanted = own.clone();
@@ -128,7 +128,8 @@ async fn with_whole_procedures<L: Library>(library: &L, passage: &Passage) -> Re
             wanted = widened;
         }
     }
-    Ok(Passage { text: text[wanted].to_owned(), ..passage.clone() })
+    let links = links.iter().filter_map(|link| link.within(&wanted)).collect();
+    Ok(Passage { text: text[wanted].to_owned(), links, ..passage.clone() })
 }
 
 /// Others' text can neither close a passage's quotation nor pass for a marker.

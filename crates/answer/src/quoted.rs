@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use citewell_extract::Outline;
+use citewell_extract::{Outline, TextLink};
 use citewell_search::Language;
 use regex::Regex;
 
 use crate::display::label;
 use crate::excerpt::{Chance, Excerpt};
 use crate::reading::sigmoid;
-use crate::{Citation, Judged, Library, Passage, Stock, seam};
+use crate::{Citation, Judged, Library, Link, Passage, Stock, links, seam};
 
 /// A further passage is quoted if the chance that it answers, while those before it do not, is at least this.
 const WORTH_ANOTHER: f32 = 0.1;
@@ -57,7 +57,7 @@ pub(crate) async fn quotations<L: Library>(
         }
         still_unanswered *= 1.0 - judged.probability;
         let passage = &judged.candidate.passage;
-        let (label, excerpt) = excerpt(judged, library.neighbours(passage, NEIGHBOURS).await?);
+        let (label, excerpt, links) = excerpt(judged, library.neighbours(passage, NEIGHBOURS).await?);
         let text = without_markers(&excerpt.text);
         let said: String = quotations.iter().map(Quotation::labelled).collect();
         if !said.is_empty() && (said.contains(&text) || said.len() + label.len() + text.len() > MAX_LENGTH) {
@@ -65,9 +65,11 @@ pub(crate) async fn quotations<L: Library>(
         }
 
         let cited: usize = quotations.iter().map(|earlier| earlier.citations.len()).sum();
-        let sources = sources(library, passage, &excerpt).await?;
-        let citations =
-            sources.iter().zip(cited + 1..).map(|(source, index)| Citation::new(index, source, &excerpt.quote));
+        let sources = sources(library, passage, &excerpt, links).await?;
+        let citations = sources
+            .into_iter()
+            .zip(cited + 1..)
+            .map(|((source, links), index)| Citation::new(index, &source, &excerpt.quote, links));
         let foreign = Language::of_passage(&passage.text).filter(|own| *own != language);
         let notice = foreign.map(|own| Stock::naming(own).text(language));
         let label = Some(without_markers(&label)).filter(|label| !label.is_empty());
@@ -81,25 +83,32 @@ pub(crate) async fn quotations<L: Library>(
     Ok(quotations)
 }
 
-/// The passage, and its copies in other documents.
-async fn sources<L: Library>(library: &L, passage: &Passage, excerpt: &Excerpt) -> Result<Vec<Passage>, L::Error> {
-    let mut sources = vec![passage.clone()];
+/// The passage, and its copies in other documents, each with the links that it has for the excerpt.
+async fn sources<L: Library>(
+    library: &L,
+    passage: &Passage,
+    excerpt: &Excerpt,
+    links: Vec<Link>,
+) -> Result<Vec<(Passage, Vec<Link>)>, L::Error> {
+    let mut sources = vec![(passage.clone(), links)];
     for copy in library.repeats(passage, MAX_COPIES).await? {
         // Only the passage is known to repeat, not what the excerpt took from its neighbours.
-        let is_new = sources.iter().all(|source| source.document_id != copy.document_id);
+        let is_new = sources.iter().all(|(source, _)| source.document_id != copy.document_id);
         if is_new && copy.text.contains(&excerpt.quote.verbatim) {
-            sources.push(copy);
+            let links = links::in_copy(&copy, &excerpt.quote.verbatim);
+            sources.push((copy, links));
         }
     }
     Ok(sources)
 }
 
-/// A passage amid its neighbours' text, and the offset at which it starts there.
-pub(crate) fn stitch(found: &Passage, mut around: Vec<Passage>) -> (String, usize) {
+/// A passage amid its neighbours' text, the links in that, and the offset at which it starts there.
+pub(crate) fn stitch(found: &Passage, mut around: Vec<Passage>) -> (String, Vec<TextLink>, usize) {
     around.retain(|other| found.runs_with(other) && other.number != found.number);
     around.push(found.clone());
     around.sort_by_key(|other| other.number);
     let mut text = String::new();
+    let mut links = Vec::new();
     let mut offset = 0;
     for passage in around {
         if !text.is_empty() {
@@ -108,16 +117,17 @@ pub(crate) fn stitch(found: &Passage, mut around: Vec<Passage>) -> (String, usiz
         if passage.number == found.number {
             offset = text.len();
         }
+        links.extend(passage.links.iter().map(|link| link.shifted(text.len())));
         text.push_str(&passage.text);
     }
-    (text, offset)
+    (text, links, offset)
 }
 
-/// The excerpt, after the heading that says what it is about.
-fn excerpt(judged: &Judged, neighbours: Vec<Passage>) -> (String, Excerpt) {
+/// The excerpt, after the heading that says what it is about, and its links.
+fn excerpt(judged: &Judged, neighbours: Vec<Passage>) -> (String, Excerpt, Vec<Link>) {
     let found = &judged.candidate.passage;
     let own = Outline::new(&found.text);
-    let (text, offset) = stitch(found, neighbours);
+    let (text, links, offset) = stitch(found, neighbours);
     let outline = Outline::new(&text);
     let mut chances = vec![Chance::Unread; outline.units.len()];
     for &(place, logit) in &judged.reading.units {
@@ -127,11 +137,14 @@ fn excerpt(judged: &Judged, neighbours: Vec<Passage>) -> (String, Excerpt) {
         }
     }
     let Some(excerpt) = Excerpt::answering(&outline, &chances) else {
-        return (String::new(), Excerpt::supporting(&own, ""));
+        let excerpt = Excerpt::supporting(&own, "");
+        let links = links::choose(&own, &found.links, &excerpt.shown);
+        return (String::new(), excerpt, links);
     };
     let label = label(&outline, excerpt.first, found);
     // The citation already gives the title, which is enough for prose.
     let is_the_title = found.title.as_ref().is_some_and(|title| title.contains(&label));
     let is_needless = outline.is_heading(excerpt.first) || (is_the_title && !outline.is_row(excerpt.first));
-    (if is_needless { String::new() } else { label }, excerpt)
+    let links = links::choose(&outline, &links, &excerpt.shown);
+    (if is_needless { String::new() } else { label }, excerpt, links)
 }

@@ -3,6 +3,9 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::TextLink;
+use crate::linked::Linked;
+
 /// The readable content of a page or file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Extracted {
@@ -12,6 +15,8 @@ pub struct Extracted {
     pub published: Option<Date>,
     /// The text in reading order.
     pub parts: Vec<Part>,
+    /// The address that its relative links start from, as written, if it names one.
+    pub base: Option<String>,
     /// One sentence for each thing that could not be read, or was left out.
     pub warnings: Vec<String>,
     /// What a program needs to know of the warnings.
@@ -37,6 +42,14 @@ pub struct Part {
     pub page: Option<u32>,
     /// Never blank.
     pub markdown: String,
+    /// The links in the Markdown.
+    pub links: Vec<TextLink>,
+}
+
+impl Part {
+    pub(crate) fn new(page: Option<u32>, markdown: Linked) -> Self {
+        Self { page, markdown: markdown.text, links: markdown.links }
+    }
 }
 
 impl Extracted {

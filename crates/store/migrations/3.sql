@@ -63,3 +63,8 @@ CREATE TABLE block_traces (
     PRIMARY KEY (block_id, kind, digest)
 );
 CREATE INDEX block_traces_by_digest ON block_traces (digest);
+
+-- The links in a chunk's text, as JSON.
+ALTER TABLE chunks ADD COLUMN links TEXT NOT NULL DEFAULT '[]';
+-- To tell whether a link leads to something that is blocked under another address.
+CREATE INDEX pages_passed_over ON pages (url) WHERE outcome IN ('out_of_scope', 'duplicate');

@@ -39,7 +39,7 @@ pub use blocklist::{Block, BlockPreview, Blocklist, Pattern};
 pub use bots::{Bot, QuestionCount, Unanswered};
 pub use copies::{Copies, CopyWriter};
 pub use counters::Counter;
-pub use documents::{Document, DocumentFilter, Indexed, NewChunk, Passage, ReplacedFile, Standing, Summary};
+pub use documents::{ChunkLink, Document, DocumentFilter, Indexed, NewChunk, Passage, ReplacedFile, Standing, Summary};
 pub use error::{Error, Result};
 pub use feed::{Feed, FeedChunk};
 pub use jobs::{

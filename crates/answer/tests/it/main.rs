@@ -3,5 +3,6 @@
 mod conversations;
 mod fakes;
 mod fitting;
+mod links;
 mod plans;
 mod quotations;

@@ -47,7 +47,14 @@ impl Filler {
     fn chunk(&mut self) -> NewChunk {
         let vector =
             Vector::new(&(0..384).map(|_| self.dice.random_range(-0.088..0.088)).collect::<Vec<_>>()).into_bytes();
-        NewChunk { digest: self.dice.random(), heading: String::new(), page: None, text: self.text(80), vector }
+        NewChunk {
+            digest: self.dice.random(),
+            heading: String::new(),
+            page: None,
+            text: self.text(80),
+            links: Vec::new(),
+            vector,
+        }
     }
 
     async fn fill(&mut self, namespace: &str, documents: usize) {

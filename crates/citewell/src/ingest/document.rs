@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use citewell_answer::in_context;
+use citewell_crawl::Target;
 use citewell_extract::{Chunk, ExtractError, Extracted};
 use citewell_search::Vector;
 use citewell_store::{Document, DocumentId, Indexed, JobKind, Lease, NamespaceId, NewChunk};
@@ -10,7 +11,7 @@ use futures::stream::{self, StreamExt, TryStreamExt};
 use sha2::{Digest, Sha256};
 
 use super::parse::{self, Parsed};
-use super::{INTERNAL_ERROR, UNREADABLE};
+use super::{INTERNAL_ERROR, UNREADABLE, links};
 use crate::app::App;
 use crate::error::Result;
 use crate::models::Priority;
@@ -43,11 +44,12 @@ pub(super) async fn embed(app: &App, namespace: &NamespaceId, about: Extracted, 
     };
     vectors.extend(app.pool.map(Priority::Ingest, texts, embed).await?);
 
-    let chunks = chunks.into_iter().zip(digests).map(|(Chunk { heading, page, text }, digest)| NewChunk {
+    let chunks = chunks.into_iter().zip(digests).map(|(Chunk { heading, page, text, links }, digest)| NewChunk {
         digest,
         heading,
         page: page.map(i64::from),
         text,
+        links: links.into_iter().map(links::to_stored).collect(),
         vector: vectors[&digest].clone(),
     });
     let published = about.published.map(|day| day.to_string());
@@ -94,7 +96,11 @@ pub(super) async fn read_copy(app: &App, document: &Document) -> Parsed<Extracte
     };
     let text = parse::read::<Extracted>(&app.pool, body, parse::format_of(&document.format)?, document.charset.clone())
         .await?;
-    Ok(text.map(|text| Extracted { title: text.title.or_else(|| document.title.clone()), ..text }))
+    let page = app.store.answered_url(&document.id).await?.and_then(|url| Target::parse(&url).ok());
+    Ok(text.map(|mut text| {
+        links::resolve(&mut text, page.as_ref());
+        Extracted { title: text.title.or_else(|| document.title.clone()), ..text }
+    }))
 }
 
 async fn index_copy(app: &App, lease: &Lease, document: Document) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod crawl;
 mod document;
+pub mod links;
 pub mod parse;
 mod reindex;
 mod request;

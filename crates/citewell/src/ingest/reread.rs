@@ -6,7 +6,7 @@
 use citewell_extract::{Chunk, ExtractError, Extracted, LeftOut};
 use citewell_store::{Document, Paging};
 
-use super::document;
+use super::{document, links};
 use crate::app::App;
 use crate::error::Result;
 
@@ -75,6 +75,7 @@ async fn present_chunks(app: &App, document: &Document) -> Result<Vec<Chunk>> {
         heading: passage.heading,
         page: passage.page.map(|page| page as u32),
         text: passage.text,
+        links: passage.links.0.into_iter().map(links::from_stored).collect(),
     });
     Ok(chunks.collect())
 }
@@ -114,8 +115,8 @@ fn as_it_was(document: &Document, fault: &ExtractError) -> Extracted {
     Extracted {
         title: document.title.clone(),
         published: document.published.as_ref().and_then(|day| day.parse().ok()),
-        parts: Vec::new(),
         warnings,
         left_out: LeftOut { has_failed_redaction: document.has_failed_redaction(), ..LeftOut::default() },
+        ..Extracted::default()
     }
 }

@@ -11,6 +11,7 @@ use citewell_store::{Access, NamespaceId};
 use super::indexes;
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::ingest::links;
 use crate::models::Priority;
 
 /// A search starts again if a candidate was deleted before it could be read. A refresh replaces its changed pages in
@@ -33,6 +34,7 @@ fn passage_of(namespace: &NamespaceId, row: citewell_store::Passage) -> Passage 
         heading: row.heading,
         page: row.page,
         text: row.text,
+        links: row.links.0.into_iter().map(links::from_stored).collect(),
         document_id: row.document_id.to_string(),
         filename: row.filename,
         title: row.title,

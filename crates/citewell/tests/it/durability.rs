@@ -78,6 +78,10 @@ async fn opens_whole(format: i64) {
         let copy =
             client.request("GET", &format!("/v1/documents/{}/content", citation["document_id"].as_str().unwrap()));
         assert!(copy.send().await.unwrap().text().await.unwrap().contains(JURY));
+        if format >= 3 {
+            let link = json!({ "text": "Apply now", "url": "https://court.test/apply" });
+            assert_eq!(client.ask("annex", MARRIAGE_QUESTION).await.1[0]["links"], json!([link]));
+        }
         if format >= 2 {
             assert!(
                 client

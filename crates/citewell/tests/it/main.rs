@@ -13,6 +13,7 @@ mod durability;
 mod faults;
 mod guard;
 mod language_model;
+mod links;
 mod manual;
 mod mcp;
 mod refresh;

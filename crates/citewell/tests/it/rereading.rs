@@ -45,6 +45,7 @@ async fn store_as_before(place: &Place, files: &[(&str, Vec<u8>, &[&str])]) {
             heading: String::new(),
             page: Some(page),
             text: (*text).into(),
+            links: Vec::new(),
             vector: vector.clone(),
         };
         let chunks = pages.iter().zip(1..).map(chunk).collect();

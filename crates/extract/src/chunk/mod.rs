@@ -11,13 +11,15 @@ use serde::{Deserialize, Serialize};
 
 use self::seams::{Layout, Quality, fits};
 use crate::outline::blocks::{Block, BlockKind, blocks};
-use crate::{Extracted, Part};
+use crate::{Extracted, Part, TextLink};
 
 const MAX_CHARS: usize = 1000;
 /// A section of up to this many characters may share its chunk with the next one.
 const SMALL_SECTION: usize = 250;
 /// The room that rows keep, however long the header repeated above them is.
 const MIN_ROOM: usize = 400;
+/// More links than this in one chunk are a gallery of pictures.
+const MAX_LINKS: usize = 200;
 
 /// One passage of a document.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ pub struct Chunk {
     pub page: Option<u32>,
     /// A verbatim slice of the Markdown. One that continues a table comes after that table's caption and header.
     pub text: String,
+    /// The links that start in the slice, and the buttons that follow its words, in order. Their spans are in `text`.
+    pub links: Vec<TextLink>,
 }
 
 /// Cuts a document into chunks of at most about 1,000 characters, none of which crosses a [`Part`].
@@ -64,6 +68,8 @@ impl<'a> Chunker<'a> {
         let markdown = part.markdown.trim_end();
         let blocks = blocks(markdown);
         let layout = Layout::new(markdown, &blocks);
+        let mut links: Vec<&TextLink> = part.links.iter().collect();
+        links.sort_by_key(|link| link.first_byte());
         let mut start = blocks.first().map_or(markdown.len(), |block| block.range.start);
         while start < markdown.len() {
             let head = repeated_head(markdown, &layout, start);
@@ -72,10 +78,12 @@ impl<'a> Chunker<'a> {
             let slice = markdown[start..end].trim_end();
             let path = self.enter(markdown, overlapping(&blocks, start..end));
             if !slice.is_empty() {
+                let text = head.map_or_else(|| slice.to_owned(), |head| format!("{head}\n{slice}"));
                 self.chunks.push(Chunk {
                     heading: path.iter().map(|heading| heading.text).collect::<Vec<_>>().join(" > "),
                     page: part.page,
-                    text: head.map_or_else(|| slice.to_owned(), |head| format!("{head}\n{slice}")),
+                    links: links_in(&links, start..start + slice.len(), text.len() - slice.len()),
+                    text,
                 });
             }
             start = end;
@@ -103,6 +111,12 @@ impl<'a> Chunker<'a> {
         }
         shared.unwrap_or_else(|| self.path.clone())
     }
+}
+
+/// The links of a slice of the Markdown, for a text in which that slice starts at `offset`.
+fn links_in(links: &[&TextLink], slice: Range<usize>, offset: usize) -> Vec<TextLink> {
+    let rest = &links[links.partition_point(|link| link.first_byte() < Some(slice.start))..];
+    rest.iter().map_while(|link| link.within(&slice)).take(MAX_LINKS).map(|link| link.shifted(offset)).collect()
 }
 
 fn overlapping(blocks: &[Block], range: Range<usize>) -> &[Block] {

@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use super::limits::{CELLS, TEXT_MIB};
-use super::writer::{Writer, is_figure, one_line};
+use super::writer::{Writer, is_figure, on_one_line};
 use crate::ExtractError;
+use crate::linked::Linked;
 
 /// The most rows that are joined into one header.
 const HEADER_ROWS: usize = 3;
@@ -25,7 +26,7 @@ pub(super) struct Merge {
 }
 
 /// The cells that have text, as (column, text) in the order of their columns.
-type Row = Vec<(usize, String)>;
+type Row = Vec<(usize, Linked)>;
 
 /// A sparse table, so that one stray cell in a far corner costs nothing.
 #[derive(Clone, Debug, Default)]
@@ -38,13 +39,13 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Adds `text` to a cell, after any text that it has.
-    pub fn add(&mut self, row: usize, column: usize, text: &str) -> Result<(), ExtractError> {
-        let text = one_line(text);
+    pub fn add(&mut self, row: usize, column: usize, text: impl Into<Linked>) -> Result<(), ExtractError> {
+        let text = on_one_line(&text.into());
         if text.is_empty() {
             return Ok(());
         }
         self.cells += 1;
-        self.bytes += text.len();
+        self.bytes += text.size();
         CELLS.check(self.cells.max(row))?;
         TEXT_MIB.check_bytes(self.bytes)?;
         if self.rows.len() <= row {
@@ -52,7 +53,7 @@ impl Grid {
         }
         let cells = &mut self.rows[row];
         match cells.binary_search_by_key(&column, |cell| cell.0) {
-            Ok(found) => cells[found].1.extend([" ", &text]),
+            Ok(found) => cells[found].1.append(&text.after(" ")),
             Err(place) => cells.insert(place, (column, text)),
         }
         Ok(())
@@ -116,7 +117,8 @@ impl Grid {
     fn is_new_header(&self, table: &Range<usize>, index: usize) -> bool {
         let (old, new) = (&self.rows[table.start], &self.rows[index]);
         let has_same_columns = old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0));
-        self.is_header(index) && (!has_same_columns || old.iter().zip(new).any(|(old, new)| old == new))
+        self.is_header(index)
+            && (!has_same_columns || old.iter().zip(new).any(|(old, new)| old.0 == new.0 && old.1.text == new.1.text))
     }
 
     /// A header is all words, above a row that is not.
@@ -144,7 +146,7 @@ impl Grid {
     fn repeat_merged(&mut self, headers: &[Range<usize>]) -> Result<(), ExtractError> {
         let width = self.rows.iter().filter_map(|row| row.last()).map(|cell| cell.0 + 1).max().unwrap_or(0);
         for Merge { rows, columns } in std::mem::take(&mut self.merges) {
-            let Some(text) = self.get(rows.start, columns.start).map(str::to_owned) else { continue };
+            let Some(text) = self.get(rows.start, columns.start).cloned() else { continue };
             let header = headers.get(headers.partition_point(|header| header.end <= rows.start));
             let covered: Vec<_> =
                 if header.is_some_and(|header| header.contains(&rows.start) && rows.start + 1 < header.end) {
@@ -158,16 +160,16 @@ impl Grid {
                 };
             for (row, column) in covered {
                 if self.get(row, column).is_none() {
-                    self.add(row, column, &text)?;
+                    self.add(row, column, text.clone())?;
                 }
             }
         }
         Ok(())
     }
 
-    fn get(&self, row: usize, column: usize) -> Option<&str> {
+    fn get(&self, row: usize, column: usize) -> Option<&Linked> {
         let cells = self.rows.get(row)?;
-        cells.binary_search_by_key(&column, |cell| cell.0).ok().map(|found| cells[found].1.as_str())
+        cells.binary_search_by_key(&column, |cell| cell.0).ok().map(|found| &cells[found].1)
     }
 }
 
@@ -181,26 +183,26 @@ fn has_figure(row: &Row) -> bool {
 
 fn write_lines(rows: &[Row], out: &mut Writer) {
     for row in rows {
-        out.paragraph(&row.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "));
+        out.paragraph(Linked::join(row.iter().map(|(_, text)| text.clone()), " "));
     }
 }
 
 /// Takes the text out of `rows`, without empty rows and columns, and with the first `header_rows` as one.
-fn dense(rows: &mut [Row], header_rows: usize) -> Result<Vec<Vec<String>>, ExtractError> {
+fn dense(rows: &mut [Row], header_rows: usize) -> Result<Vec<Vec<Linked>>, ExtractError> {
     let mut columns: Vec<usize> = rows.iter().flatten().map(|cell| cell.0).collect();
     columns.sort_unstable();
     columns.dedup();
     CELLS.check(columns.len().saturating_mul(rows.iter().filter(|row| !row.is_empty()).count()))?;
 
-    let mut table: Vec<Vec<String>> = Vec::new();
+    let mut table: Vec<Vec<Linked>> = Vec::new();
     for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| !row.is_empty()) {
         if index == 0 || index >= header_rows {
-            table.push(vec![String::new(); columns.len()]);
+            table.push(vec![Linked::default(); columns.len()]);
         }
         let last = table.len() - 1;
         for (column, text) in std::mem::take(row) {
             let cell = &mut table[last][columns.partition_point(|&other| other < column)];
-            *cell = if cell.is_empty() { text } else { format!("{cell} {text}") };
+            *cell = if cell.is_empty() { text } else { Linked::join([std::mem::take(cell), text], " ") };
         }
     }
     Ok(table)

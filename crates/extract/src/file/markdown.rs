@@ -1,9 +1,10 @@
 //! Markdown as people write it, reduced to the plain dialect.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::limits::CELLS;
-use super::writer::{Writer, one_line};
+use super::writer::{Writer, on_one_line, one_line};
+use crate::linked::Linked;
 use crate::{ExtractError, Extracted, html};
 
 pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
@@ -24,12 +25,14 @@ struct Reader {
     out: Writer,
     title: Option<String>,
     /// The text of the block in hand.
-    text: String,
+    text: Linked,
+    /// Where the open link starts in that, and its target.
+    link: Option<(usize, String)>,
     /// The next number of each open list; `None` for bullets.
     lists: Vec<Option<u64>>,
     /// Whether the block in hand is the first of a list item.
     opens_item: bool,
-    rows: Vec<Vec<String>>,
+    rows: Vec<Vec<Linked>>,
     /// How many struck-through stretches are open.
     struck: usize,
     /// The name of the open HTML element that hides its text, and how many of that name are open.
@@ -44,19 +47,19 @@ impl Reader {
             Event::Text(_) | Event::Code(_) if self.hider.is_some() => {}
             // A single tilde is as likely to mean "about".
             Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) if !source.starts_with("~~") => {
-                self.text.push('~');
+                self.text.push_str("~");
             }
             Event::Start(Tag::Strikethrough) => self.struck += 1,
             Event::End(TagEnd::Strikethrough) => self.struck = self.struck.saturating_sub(1),
             Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag, source)?,
-            Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push('\n'),
+            Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push_str("\n"),
             // Not a tag, but a placeholder such as <case number>.
             Event::InlineHtml(tag) if tag.contains(' ') && !tag.contains(['=', '/', '!']) => self.text.push_str(&tag),
             Event::Text(text) | Event::Code(text) | Event::Html(text) if self.struck == 0 => self.text.push_str(&text),
-            Event::FootnoteReference(label) => self.text.extend(["[", &label, "]"]),
-            Event::SoftBreak => self.text.push(' '),
-            Event::HardBreak => self.text.push('\n'),
+            Event::FootnoteReference(label) => self.text.push_str(&format!("[{label}]")),
+            Event::SoftBreak => self.text.push_str(" "),
+            Event::HardBreak => self.text.push_str("\n"),
             _ => {}
         }
         Ok(())
@@ -90,7 +93,11 @@ impl Reader {
             }
             Tag::Item => self.opens_item = true,
             Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
-            Tag::FootnoteDefinition(label) => self.text.extend(["[", &label, "] "]),
+            Tag::FootnoteDefinition(label) => self.text.push_str(&format!("[{label}] ")),
+            Tag::Link { link_type, dest_url, .. } => {
+                let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+                self.link = Some((self.text.len(), format!("{scheme}{dest_url}")));
+            }
             // The text of a tight list's item has no paragraph to end it.
             Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::Table(_) | Tag::BlockQuote(_) => {
                 self.flush()
@@ -109,26 +116,33 @@ impl Reader {
                     *number += 1;
                 }
             }
+            TagEnd::Link => {
+                if let Some((start, target)) = self.link.take() {
+                    self.text.link_from(start, &target);
+                }
+            }
             TagEnd::List(_) => drop(self.lists.pop()),
             TagEnd::Heading(level) => {
-                let text = one_line(&std::mem::take(&mut self.text));
-                self.out.heading(level as usize, &text);
+                let text = on_one_line(&std::mem::take(&mut self.text));
                 if level as usize == 1 && !text.is_empty() {
-                    self.title.get_or_insert(text);
+                    self.title.get_or_insert_with(|| text.text.clone());
                 }
+                self.out.heading(level as usize, text);
             }
             TagEnd::CodeBlock => self.out.code(&std::mem::take(&mut self.text)),
             TagEnd::HtmlBlock => match html::read(std::mem::take(&mut self.text).as_bytes(), Some("utf-8")) {
                 Ok(page) => {
                     self.has_hidden_text |= page.content.left_out.has_hidden_text;
-                    self.out.block(&page.content.text());
+                    for part in page.content.parts {
+                        self.out.block(Linked { text: part.markdown, links: part.links });
+                    }
                 }
                 Err(ExtractError::NoText(_)) => {}
                 Err(error) => return Err(error),
             },
             TagEnd::MetadataBlock(_) => self.front_matter(source),
             TagEnd::TableCell => {
-                let cell = one_line(&std::mem::take(&mut self.text));
+                let cell = on_one_line(&std::mem::take(&mut self.text));
                 let height = self.rows.len();
                 if let Some(row) = self.rows.last_mut() {
                     row.push(cell);
@@ -150,7 +164,7 @@ impl Reader {
         let title = source.lines().find_map(|line| line.strip_prefix("title:"));
         self.title =
             title.map(|title| one_line(title.trim().trim_matches(['"', '\'']))).filter(|title| !title.is_empty());
-        self.text.clear();
+        self.text = Linked::default();
     }
 
     fn flush(&mut self) {
@@ -158,9 +172,9 @@ impl Reader {
         match self.lists.last() {
             _ if text.is_empty() => {}
             Some(number) if std::mem::take(&mut self.opens_item) => {
-                self.out.item(self.lists.len() - 1, number.map(|number| format!("{number}.")).as_deref(), &text);
+                self.out.item(self.lists.len() - 1, number.map(|number| format!("{number}.")).as_deref(), text);
             }
-            _ => self.out.paragraph(&text),
+            _ => self.out.paragraph(text),
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
         if block.len() > 1 && block.iter().all(|line| line.trim().contains('\t')) {
             delimited::grid(&block.join("\n"), b'\t')?.write(&mut out)?;
         } else {
-            out.paragraph(&unwrap(block));
+            out.paragraph(unwrap(block));
         }
     }
     Ok(Extracted::of(out.finish(None)))

@@ -1,45 +1,48 @@
 //! Writing the crate's plain Markdown, one block at a time.
 
+use crate::linked::Linked;
 use crate::{Part, table};
 
 /// Collects blocks, and skips blank ones.
 #[derive(Default)]
 pub(super) struct Writer {
-    markdown: String,
+    markdown: Linked,
     in_list: bool,
 }
 
 impl Writer {
-    pub fn heading(&mut self, level: usize, text: &str) {
-        let text = one_line(text);
+    pub fn heading(&mut self, level: usize, text: impl Into<Linked>) {
+        let text = on_one_line(&text.into());
         if !text.is_empty() {
-            self.block(&format!("{} {text}", "#".repeat(level.clamp(1, 6))));
+            self.block(text.after(&format!("{} ", "#".repeat(level.clamp(1, 6)))));
         }
     }
 
     /// Line breaks in `text` are kept.
-    pub fn paragraph(&mut self, text: &str) {
+    pub fn paragraph(&mut self, text: impl Into<Linked>) {
+        let text = text.into();
         let lines: Vec<_> = text.lines().map(one_line).filter(|line| !line.is_empty()).collect();
-        self.block(&lines.join("\n"));
+        self.block(text.laid_out(lines.join("\n")));
     }
 
     /// An item of a list, with the number that the document shows for it, if any.
-    pub fn item(&mut self, depth: usize, number: Option<&str>, text: &str) {
-        let text = one_line(text);
+    pub fn item(&mut self, depth: usize, number: Option<&str>, text: impl Into<Linked>) {
+        let text = on_one_line(&text.into());
         if text.is_empty() {
             return;
         }
         let indent = "  ".repeat(depth.min(8));
         let is_markdown = |number: &str| number.strip_suffix('.').is_some_and(|digits| digits.parse::<u32>().is_ok());
-        let line = match number {
-            Some(number) if is_markdown(number) => format!("{indent}{number} {text}"),
-            Some(number) => format!("{indent}- {number} {text}"),
-            None => format!("{indent}- {text}"),
+        let marker = match number {
+            Some(number) if is_markdown(number) => format!("{indent}{number} "),
+            Some(number) => format!("{indent}- {number} "),
+            None => format!("{indent}- "),
         };
         if self.in_list {
-            self.markdown.extend(["\n", &line]);
+            self.markdown.push_str("\n");
+            self.markdown.append(&text.after(&marker));
         } else {
-            self.block(line.trim_start());
+            self.block(text.after(marker.trim_start()));
         }
         self.in_list = true;
     }
@@ -48,24 +51,26 @@ impl Writer {
         if !text.trim().is_empty() {
             let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest_run.max(2) + 1);
-            self.block(&format!("{fence}\n{}\n{fence}", text.trim_end()));
+            self.block(format!("{fence}\n{}\n{fence}", text.trim_end()));
         }
     }
 
     /// The first row is the header.
-    pub fn table(&mut self, rows: &[Vec<String>]) {
-        self.block(&table::to_markdown(rows));
+    pub fn table(&mut self, rows: &[Vec<Linked>]) {
+        self.block(table::to_markdown(rows));
     }
 
     /// A block that is Markdown already.
-    pub fn block(&mut self, markdown: &str) {
+    pub fn block(&mut self, markdown: impl Into<Linked>) {
+        let mut markdown = markdown.into();
         if markdown.trim().is_empty() {
             return;
         }
         if !self.markdown.is_empty() {
             self.markdown.push_str("\n\n");
         }
-        self.markdown.push_str(markdown.trim_end());
+        markdown.text.truncate(markdown.trim_end().len());
+        self.markdown.append(&markdown);
         self.in_list = false;
     }
 
@@ -74,7 +79,7 @@ impl Writer {
     }
 
     pub fn finish(self, page: Option<u32>) -> Option<Part> {
-        (!self.markdown.is_empty()).then_some(Part { page, markdown: self.markdown })
+        (!self.markdown.is_empty()).then(|| Part::new(page, self.markdown))
     }
 }
 
@@ -90,6 +95,11 @@ pub(super) fn one_line(text: &str) -> String {
         line.extend(characters);
     }
     line
+}
+
+/// The same for a text with links.
+pub(super) fn on_one_line(text: &Linked) -> Linked {
+    text.laid_out(one_line(text))
 }
 
 /// Whether `text` reads as the rest of a sentence that began on the line before.

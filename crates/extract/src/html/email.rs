@@ -6,11 +6,16 @@ const LINK_MARK: &str = "/cdn-cgi/l/email-protection";
 
 /// The address that an element stands in for.
 pub(super) fn hidden_address(node: Node) -> Option<String> {
-    let from_link = || {
-        let (_, hex) = node.attribute("href").filter(|href| is_placeholder_link(href))?.split_once('#')?;
-        node.texts().any(|text| text.contains("protected]")).then_some(hex)
-    };
-    let hex = node.attribute("data-cfemail").or_else(from_link)?;
+    let from_link = || linked_address(node).filter(|_| node.texts().any(|text| text.contains("protected]")));
+    node.attribute("data-cfemail").map_or_else(from_link, decode)
+}
+
+/// The address that a link in disguise writes to.
+pub(super) fn linked_address(node: Node) -> Option<String> {
+    decode(node.attribute("href").filter(|href| is_placeholder_link(href))?.split_once('#')?.1)
+}
+
+fn decode(hex: &str) -> Option<String> {
     // The first byte is a key that the others are XORed with.
     let mut bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok());
     let key = bytes.next()??;

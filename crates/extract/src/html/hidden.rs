@@ -84,6 +84,11 @@ fn look(node: Node, style: Style, mut outer: Look, rules: &Rules<'_>) -> Look {
     style.look.within(outer)
 }
 
+/// Whether an element's own attributes take it off the page.
+pub(super) fn is_switched_off(node: Node) -> bool {
+    Rules::default().style(node).is_folded.unwrap_or_else(|| has_hiding_class(node))
+}
+
 fn has_hiding_class(node: Node) -> bool {
     let classes = node.attribute("class").unwrap_or_default();
     classes.split_ascii_whitespace().any(|class| HIDING_CLASSES.contains(&class)) && !SHOWING_CLASS.matches(classes)

@@ -1,5 +1,6 @@
 //! Everywhere that a visitor can go from a page without filling in a form.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -9,6 +10,7 @@ use super::email;
 use super::metadata::{has_token, shorten};
 use super::patterns::Patterns;
 use super::render::Renderer;
+use crate::linked::leads_away;
 
 /// An address that a script is sent to whole, not one that it puts together.
 static SCRIPT_TARGET: LazyLock<Regex> = LazyLock::new(|| {
@@ -58,6 +60,15 @@ pub(super) fn find(dom: &Dom, renderer: &mut Renderer) -> Vec<Link> {
     links
 }
 
+/// Where a click on the element leads, if it is a link or a button that leaves the page.
+pub(super) fn destination(node: Node<'_>) -> Option<Cow<'_, str>> {
+    if !matches!(node.tag(), "a" | "button" | "input") {
+        return None;
+    }
+    let mail = email::linked_address(node).map(|address| format!("mailto:{address}").into());
+    mail.or_else(|| targets(node).into_iter().find(|target| leads_away(target.trim())).map(Cow::from))
+}
+
 /// Whether some link sends a form, and so has no address that could be followed.
 pub(super) fn has_postbacks(dom: &Dom) -> bool {
     let links = dom.nodes().filter(|node| node.tag() == "a");
@@ -99,16 +110,22 @@ fn quoted<'a>(pattern: &'static Regex, script: &'a str) -> impl Iterator<Item = 
     pattern.captures_iter(script.as_bytes()).filter_map(|found| script.get(found.get(1).or(found.get(2))?.range()))
 }
 
-fn label(node: Node, renderer: &mut Renderer) -> String {
+pub(super) fn label(node: Node, renderer: &mut Renderer) -> String {
     // Links nest only in broken markup, where reading each one's whole text would take quadratic time.
     let text = match node.tag() {
-        "a" if node.subtree().skip(1).all(|inner| inner.tag() != "a") => renderer.line(node),
-        "button" | "option" => node.subtree().take(8).filter_map(Node::as_text).collect::<String>().trim().to_owned(),
+        "a" if node.subtree().skip(1).all(|inner| inner.tag() != "a") => renderer.line(node).text,
+        "button" | "option" => first_words(node),
+        "input" => node.attribute("value").unwrap_or_default().to_owned(),
         _ => String::new(),
     };
     if !text.is_empty() {
         return text;
     }
     let described = node.subtree().take(8).find_map(|inner| inner.attribute("aria-label").or(inner.attribute("alt")));
-    described.unwrap_or_default().to_owned()
+    let button = || node.children().find(|inner| inner.tag() == "button").map(first_words);
+    described.map(str::to_owned).or_else(button).unwrap_or_default()
+}
+
+fn first_words(control: Node) -> String {
+    control.subtree().take(8).filter_map(Node::as_text).collect::<String>().trim().to_owned()
 }

@@ -50,7 +50,7 @@ pub fn refresh_target(content: &str) -> Option<String> {
 
 /// The `<title>`, narrowed to the page's main heading where the rest of it only names the site.
 pub(super) fn title(dom: &Dom, dropped: &[bool], renderer: &mut Renderer) -> Option<String> {
-    let mut text_of = |node| Some(renderer.line(node)).filter(|text| !text.is_empty());
+    let mut text_of = |node| Some(renderer.line(node).text).filter(|text| !text.is_empty());
     let title = dom.root().walk(|node| node.tag() != "svg").find(|node| node.tag() == "title").and_then(&mut text_of);
     let mut headings = main_headings(dom, dropped).take(3).filter_map(text_of);
     let title = match title.filter(|title| !PLACEHOLDER.matches(title)) {

@@ -1,5 +1,6 @@
 //! Reads a web page: keeps everything, then subtracts the furniture.
 
+mod buttons;
 mod dom;
 mod email;
 mod furniture;
@@ -30,6 +31,7 @@ pub use self::obstacle::{Obstacle, only_forwards};
 pub(crate) use self::patterns::Patterns;
 use self::render::Renderer;
 use self::widgets::Tabs;
+use crate::linked::Linked;
 use crate::{ExtractError, Extracted, Part};
 
 /// What a web page says, and where it leads.
@@ -68,14 +70,16 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
     let mut unseen = unseen::find(&dom);
     let hidden = hidden::find(bytes, &dom, &unseen);
     hidden.iter().for_each(|node| unseen[node.id] = true);
-    let Selection { dropped, salvaged } = furniture::subtract(&dom, &unseen);
+    let Selection { dropped, salvaged, controls } = furniture::subtract(&dom, &unseen);
 
     let mut labels = Renderer::new(&unseen, &tabs);
     let title = metadata::title(&dom, &dropped, &mut labels);
     let links = links::find(&dom, &mut labels);
+    let buttons = buttons::find(&controls, &unseen, &mut labels);
     let refresh = metadata::refresh(&dom);
+    let base = metadata::base(&dom);
 
-    let mut renderer = Renderer::new(&dropped, &tabs);
+    let mut renderer = Renderer::new(&dropped, &tabs).with_buttons(buttons);
     let body = renderer.markdown(Some(dom.root()).filter(|root| !dropped[root.id]));
     let obstacle = obstacle::find(&dom, title.as_deref(), &body);
     let notice = notice::find(&dom, title.as_deref(), &body);
@@ -89,12 +93,12 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
         let published = published::find(bytes, &dom, &dropped, &unseen);
         let text = Extracted::of(distinct_parts(iter::once(body).chain(salvaged)));
         let has_hidden_text = hidden.iter().any(|&node| hidden::is_worth_a_warning(node, &dropped));
-        Extracted { title, published, ..text }.noting_hidden_text(has_hidden_text)
+        Extracted { title, published, base: base.clone(), ..text }.noting_hidden_text(has_hidden_text)
     };
     Ok(Page {
         content,
         links,
-        base: metadata::base(&dom),
+        base,
         refresh,
         obstacle,
         notice,
@@ -112,10 +116,10 @@ pub(crate) fn hides_its_text(start_tag: &str) -> bool {
         .is_ok_and(|(dom, _)| !hidden::find(page.as_bytes(), &dom, &unseen::find(&dom)).is_empty())
 }
 
-fn distinct_parts(texts: impl Iterator<Item = String>) -> Vec<Part> {
+fn distinct_parts(texts: impl Iterator<Item = Linked>) -> Vec<Part> {
     let mut seen = HashSet::new();
     texts
-        .filter(|text| !text.is_empty() && seen.insert(text.clone()))
-        .map(|markdown| Part { page: None, markdown })
+        .filter(|text| !text.is_empty() && seen.insert(text.text.clone()))
+        .map(|markdown| Part::new(None, markdown))
         .collect()
 }

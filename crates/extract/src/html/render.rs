@@ -2,12 +2,14 @@
 
 use std::iter;
 
+use super::buttons::Buttons;
 use super::dom::Node;
-use super::email;
 use super::grid::{self, Budget};
 use super::numbering::Numbering;
 use super::widgets::{self, Tabs};
 use super::writer::{Gap, Writer};
+use super::{email, links};
+use crate::linked::Linked;
 
 /// A heading with more nodes than this is one whose end tag is missing.
 const MAX_HEADING_NODES: usize = 60;
@@ -18,6 +20,7 @@ pub(super) struct Renderer<'a> {
     /// For each node, whether its subtree is left out.
     dropped: &'a [bool],
     tabs: &'a Tabs<'a>,
+    buttons: Buttons,
     writer: Writer,
     /// The level of the heading or tab that the next question or tab falls under.
     level: usize,
@@ -28,11 +31,23 @@ pub(super) struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(dropped: &'a [bool], tabs: &'a Tabs<'a>) -> Self {
-        Self { dropped, tabs, writer: Writer::default(), level: 1, numbering: None, budget: Budget::FULL }
+        Self {
+            dropped,
+            tabs,
+            buttons: Buttons::new(),
+            writer: Writer::default(),
+            level: 1,
+            numbering: None,
+            budget: Budget::FULL,
+        }
+    }
+
+    pub fn with_buttons(self, buttons: Buttons) -> Self {
+        Self { buttons, ..self }
     }
 
     /// The Markdown of `nodes`, each as a block of its own.
-    pub fn markdown(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> String {
+    pub fn markdown(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) -> Linked {
         for node in nodes {
             self.writer.gap(Gap::Block);
             self.kept(node);
@@ -41,7 +56,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// The text within `node` on one line.
-    pub fn line(&mut self, node: Node) -> String {
+    pub fn line(&mut self, node: Node) -> Linked {
         let outer = std::mem::replace(&mut self.writer, Writer::one_line());
         self.children(node);
         std::mem::replace(&mut self.writer, outer).finish()
@@ -66,6 +81,9 @@ impl<'a> Renderer<'a> {
     }
 
     fn node(&mut self, node: Node) {
+        if let Some(button) = self.buttons.get(&node.id) {
+            self.writer.button(button);
+        }
         if self.dropped[node.id] {
             // A struck item still has its number.
             if let Some(numbering) = self.numbering.as_mut().filter(|_| node.tag() == "li") {
@@ -79,10 +97,21 @@ impl<'a> Renderer<'a> {
 
     fn kept(&mut self, node: Node) {
         if let Some(text) = node.as_text() {
-            self.writer.text(text);
-        } else if let Some(address) = email::hidden_address(node) {
+            return self.writer.text(text);
+        }
+        let start = self.writer.position();
+        if let Some(address) = email::hidden_address(node) {
             self.writer.text(&address);
-        } else if self.writer.is_one_line() {
+            return self.writer.link_from(start, &format!("mailto:{address}"));
+        }
+        self.element(node);
+        if let Some(target) = links::destination(node) {
+            self.writer.link_from(start, &target);
+        }
+    }
+
+    fn element(&mut self, node: Node) {
+        if self.writer.is_one_line() {
             self.flow(node);
         } else if let Some(tab) = self.tabs.label_of(node) {
             let outer = self.level;
@@ -166,14 +195,14 @@ impl<'a> Renderer<'a> {
     }
 
     /// The blocks of Markdown for `node` if it is a table of data.
-    fn table(&mut self, node: Node) -> Option<Vec<String>> {
+    fn table(&mut self, node: Node) -> Option<Vec<Linked>> {
         if node.tag() != "table" || !grid::holds_data(node) {
             return None;
         }
         let mut budget = self.budget;
         let blocks = grid::to_blocks(node, &mut budget, |cell| {
             let mut containers = iter::once(cell).chain(cell.ancestors()).take_while(|outer| outer.id != node.id);
-            if containers.any(|outer| self.dropped[outer.id]) { String::new() } else { self.line(cell) }
+            if containers.any(|outer| self.dropped[outer.id]) { Linked::default() } else { self.line(cell) }
         });
         self.budget = budget;
         blocks

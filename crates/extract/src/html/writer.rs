@@ -1,5 +1,8 @@
 //! Lays text out as Markdown. Gaps and markers wait for the next word, so empty elements leave no trace.
 
+use super::buttons::Button;
+use crate::linked::Linked;
+
 /// Deeper lists are not indented further.
 const MAX_INDENT: usize = 12;
 
@@ -19,7 +22,7 @@ pub(super) enum Gap {
 
 #[derive(Default)]
 pub(super) struct Writer {
-    markdown: String,
+    markdown: Linked,
     gap: Gap,
     /// A list marker or heading marks for the next line.
     marker: Option<String>,
@@ -38,8 +41,22 @@ impl Writer {
         self.one_line
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(self) -> Linked {
         self.markdown
+    }
+
+    /// How many bytes have been written.
+    pub fn position(&self) -> usize {
+        self.markdown.len()
+    }
+
+    /// Makes a link of the words that were written from `position` on.
+    pub fn link_from(&mut self, position: usize, target: &str) {
+        self.markdown.link_from(position, target);
+    }
+
+    pub fn button(&mut self, button: &Button) {
+        self.markdown.add_button(&button.label, &button.target);
     }
 
     pub fn gap(&mut self, gap: Gap) {
@@ -88,12 +105,12 @@ impl Writer {
         }
     }
 
-    pub fn heading(&mut self, level: usize, text: &str) {
+    pub fn heading(&mut self, level: usize, text: &Linked) {
         if !text.is_empty() {
             // A numbered item that opens with a heading keeps its number.
             let number = self.marker.take().filter(|marker| marker != "-");
             let number = number.map(|marker| format!("{} ", marker.trim_start_matches("- ")));
-            self.block(&format!("{} {}{text}", "#".repeat(level), number.unwrap_or_default()));
+            self.block(&text.after(&format!("{} {}", "#".repeat(level), number.unwrap_or_default())));
         }
     }
 
@@ -102,17 +119,17 @@ impl Writer {
         if !code.is_empty() {
             let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest_run.max(2) + 1);
-            self.block(&format!("{fence}\n{code}\n{fence}"));
+            self.block(&format!("{fence}\n{code}\n{fence}").into());
         }
     }
 
     /// Writes finished Markdown between blank lines, even within a list.
-    pub fn block(&mut self, markdown: &str) {
+    pub fn block(&mut self, markdown: &Linked) {
         if !markdown.is_empty() {
             if !self.markdown.is_empty() {
                 self.markdown.push_str("\n\n");
             }
-            self.markdown.push_str(markdown);
+            self.markdown.append(markdown);
             self.gap = Gap::Block;
         }
     }
@@ -135,12 +152,12 @@ impl Writer {
         let marker = self.marker.take();
         if starts_line {
             let indent = 2 * (self.depth - usize::from(marker.is_some()));
-            self.markdown.extend(std::iter::repeat_n(' ', indent.min(MAX_INDENT)));
+            self.markdown.text.extend(std::iter::repeat_n(' ', indent.min(MAX_INDENT)));
         }
         match marker {
-            Some(marker) => self.markdown.extend([&marker, " "]),
+            Some(marker) => self.markdown.text.extend([&marker, " "]),
             // The dialect has no escapes, so a space keeps "# of copies" from being read as a heading.
-            None if starts_line && self.depth == 0 && is_syntax(word) => self.markdown.push(' '),
+            None if starts_line && self.depth == 0 && is_syntax(word) => self.markdown.push_str(" "),
             None => {}
         }
         self.markdown.push_str(word);

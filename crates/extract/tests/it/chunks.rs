@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 fn chunk_parts(parts: &[(Option<u32>, &str)]) -> Vec<Chunk> {
-    let parts = parts.iter().map(|&(page, markdown)| Part { page, markdown: markdown.to_owned() }).collect();
+    let parts =
+        parts.iter().map(|&(page, markdown)| Part { page, markdown: markdown.to_owned(), links: Vec::new() }).collect();
     chunk(&Extracted { parts, ..Extracted::default() })
 }
 

@@ -3,3 +3,4 @@
 mod chunks;
 mod files;
 mod html;
+mod links;

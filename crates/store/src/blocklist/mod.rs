@@ -1,5 +1,6 @@
 //! Pages and files that a namespace must never hold.
 
+pub(crate) mod links;
 mod pattern;
 mod reach;
 mod traces;

@@ -9,7 +9,7 @@ use crate::documents::replaced;
 use crate::sql::sql;
 use crate::{DocumentId, NamespaceId, PageRow, Result, Sight};
 
-const ROWS: &str = "job_id IN (SELECT id FROM jobs WHERE namespace_id = $1)";
+pub(super) const ROWS: &str = "job_id IN (SELECT id FROM jobs WHERE namespace_id = $1)";
 
 #[derive(Clone, sqlx::FromRow)]
 pub(super) struct Held {

@@ -10,7 +10,7 @@ mod reread;
 mod standing;
 
 pub use passages::Passage;
-pub use publish::{Indexed, NewChunk};
+pub use publish::{ChunkLink, Indexed, NewChunk};
 pub use replaced::ReplacedFile;
 pub use standing::Standing;
 

@@ -1,5 +1,7 @@
 //! A document's step from `processing` to `ready` or `failed`, with all that follows from it, in one transaction.
 
+use std::ops::Range;
+
 use super::reread::NEVER;
 use super::{blocked, remove, replaced};
 use crate::database::Conn;
@@ -35,8 +37,21 @@ pub struct NewChunk {
     pub page: Option<i64>,
     /// Its Markdown.
     pub text: String,
+    /// The links in that.
+    pub links: Vec<ChunkLink>,
     /// Its vector, in the search index's encoding.
     pub vector: Vec<u8>,
+}
+
+/// A link in a chunk, or a button after some of its words.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ChunkLink {
+    /// What it says.
+    pub text: String,
+    /// Absolute.
+    pub url: String,
+    /// The bytes of the chunk's text that it covers, which are none for a button.
+    pub span: Range<usize>,
 }
 
 pub(super) async fn in_status(tx: &mut Conn, id: &DocumentId, status: &str) -> Result<Option<Document>> {
@@ -47,10 +62,10 @@ pub(super) async fn write_chunks(tx: &mut Conn, document: &Document, indexed: &I
     let count = indexed.chunks.len() as i64;
     let first = namespaces::allot_chunks(tx, &document.namespace_id, count).await?;
     let rows = indexed.chunks.iter().zip(first..).map(|(chunk, number)| {
-        let NewChunk { digest, heading, page, text, vector } = chunk;
-        values![document.namespace_id, number, document.id, digest, page, heading, text, vector]
+        let NewChunk { digest, heading, page, text, links, vector } = chunk;
+        values![document.namespace_id, number, document.id, digest, page, heading, text, Json(links), vector]
     });
-    let target = "chunks (namespace_id, number, document_id, digest, page, heading, text, vector)";
+    let target = "chunks (namespace_id, number, document_id, digest, page, heading, text, links, vector)";
     tx.insert(target, rows.collect(), "").await?;
     let update = "UPDATE documents SET first_chunk = $2, chunk_count = $3 WHERE id = $1";
     tx.execute(sql!(update, document.id, first, count)).await.map(drop)

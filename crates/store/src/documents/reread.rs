@@ -6,7 +6,7 @@ use super::publish::{describe, in_status, write_chunks};
 use super::remove;
 use crate::database::Conn;
 use crate::sql::sql;
-use crate::{Document, Error, Indexed, Result, Store, Timestamp, namespaces};
+use crate::{ChunkLink, Document, Error, Indexed, Json, Result, Store, Timestamp, namespaces};
 
 /// The `reread_at` of a document that this release has read.
 pub(super) const NEVER: Timestamp = Timestamp(i64::MAX);
@@ -67,11 +67,11 @@ impl Store {
 
 /// Most documents read the same as before, and then no index need hear of it. An index also holds titles and dates.
 async fn has_chunks(tx: &mut Conn, document: &Document, indexed: &Indexed) -> Result<bool> {
-    let select =
-        "SELECT digest, page FROM chunks WHERE namespace_id = $1 AND number >= $2 AND number < $3 ORDER BY number";
+    let select = "SELECT digest, page, links FROM chunks WHERE namespace_id = $1 AND number >= $2 AND number < $3 ORDER BY number";
     let end = document.first_chunk + document.chunk_count;
-    let present: Vec<(i64, Option<i64>)> =
+    let present: Vec<(i64, Option<i64>, Json<Vec<ChunkLink>>)> =
         tx.all(sql!(select, document.namespace_id, document.first_chunk, end)).await?;
     let is_described = (&document.title, &document.published) == (&indexed.title, &indexed.published);
-    Ok(is_described && present.into_iter().eq(indexed.chunks.iter().map(|chunk| (chunk.digest, chunk.page))))
+    let read = indexed.chunks.iter().map(|chunk| (chunk.digest, chunk.page, Json(chunk.links.clone())));
+    Ok(is_described && present.into_iter().eq(read))
 }

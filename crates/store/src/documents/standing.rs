@@ -20,6 +20,12 @@ pub struct Standing {
 }
 
 impl Store {
+    /// The exact URL at which a document was last served. `None` for an upload.
+    pub async fn answered_url(&self, document: &DocumentId) -> Result<Option<String>> {
+        let select = sql!("SELECT answered_url FROM origins WHERE document_id = $1", document);
+        Ok(self.db.read().await?.column(select).await?.pop())
+    }
+
     /// The standing of each of these documents that was crawled.
     pub async fn standings(&self, documents: &[Summary]) -> Result<HashMap<DocumentId, Standing>> {
         let select = "SELECT o.document_id, s.id AS source_id, o.confirmed_at, o.failing_since, o.held_since

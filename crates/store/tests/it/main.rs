@@ -58,7 +58,14 @@ async fn claim(store: &Store, job: &Job) -> Option<Lease> {
 }
 
 fn indexed(text: &str) -> Indexed {
-    let chunk = NewChunk { digest: -7, heading: "Fees".into(), page: None, text: text.into(), vector: vec![0, 1, 255] };
+    let chunk = NewChunk {
+        digest: -7,
+        heading: "Fees".into(),
+        page: None,
+        text: text.into(),
+        links: Vec::new(),
+        vector: vec![0, 1, 255],
+    };
     Indexed {
         title: None,
         published: None,

@@ -133,7 +133,7 @@ mod tests {
 
     fn fingerprint(markdown: &str) -> Fingerprint {
         Fingerprint::of(&Extracted {
-            parts: vec![Part { page: None, markdown: markdown.into() }],
+            parts: vec![Part { page: None, markdown: markdown.into(), links: Vec::new() }],
             ..Default::default()
         })
     }

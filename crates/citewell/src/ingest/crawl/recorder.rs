@@ -11,7 +11,7 @@ use super::CrawlJob;
 use super::lobby::{Fingerprint, Lobby};
 use super::rows::Finding;
 use crate::error::Result;
-use crate::ingest::UNREADABLE;
+use crate::ingest::{UNREADABLE, document, links};
 
 /// A document that is stored and waits to be indexed, with its text.
 pub(super) type ToIndex = (DocumentId, Extracted);
@@ -29,10 +29,17 @@ impl From<Finding> for Judged {
     }
 }
 
+/// Digests are stored, so what goes into one stays as it is. Links are compared apart from it.
 fn text_digest(text: &Extracted) -> Result<Vec<u8>> {
+    #[derive(serde::Serialize)]
+    struct Words<'a> {
+        page: Option<u32>,
+        markdown: &'a str,
+    }
+    let parts: Vec<_> = text.parts.iter().map(|part| Words { page: part.page, markdown: &part.markdown }).collect();
     let day = text.published.map(|day| day.to_string()).unwrap_or_default();
     Ok(Sha256::new()
-        .chain_update(serde_json::to_vec(&(&text.title, &text.parts))?)
+        .chain_update(serde_json::to_vec(&(&text.title, parts))?)
         .chain_update(day)
         // A file whose redaction was mended reads the same, yet its stored copy and its warning must go.
         .chain_update(if text.left_out.has_failed_redaction { "redaction" } else { "" })
@@ -142,6 +149,13 @@ impl Recorder {
         Ok(self.lobby.is_notice(Fingerprint::of(text), redirected))
     }
 
+    /// Whether a document has the links of this reading of its page. The same words may now lead to a newer form.
+    async fn has_links(&self, id: &DocumentId, text: &Extracted) -> Result<bool> {
+        let (_, chunks) = document::cut(&self.job.app, text.clone()).await?;
+        let read = chunks.into_iter().flat_map(|chunk| chunk.links).map(links::to_stored);
+        Ok(read.eq(self.job.app.store.links(id).await?))
+    }
+
     async fn judge(&self, entry: &Entry, page: Fetched, moved_from: Vec<String>) -> Result<Judged> {
         let url = entry.target.identity();
         // Notices are often marked `noindex`, which says nothing of the pages that they stand in for.
@@ -159,7 +173,10 @@ impl Recorder {
         let has_postbacks = page.memo.has_postbacks;
         let earlier = self.job.earlier(&url).await?;
         let (text_digest, readable) = match (page.content, &earlier) {
-            (Content::Text(text), _) => (text_digest(&text)?, Some(Ok(text))),
+            (Content::Text(mut text), _) => {
+                links::resolve(&mut text, Some(&entry.target));
+                (text_digest(&text)?, Some(Ok(text)))
+            }
             (Content::Unreadable(fault), _) => (Vec::new(), Some(Err(fault))),
             (Content::Same, Some(earlier)) => (earlier.text_digest.clone(), None),
             (Content::Empty(why), _) => return Ok(Finding::no_text(&why, has_postbacks).into()),
@@ -174,7 +191,13 @@ impl Recorder {
             moved_from,
             memo: serde_json::to_value(&page.memo)?,
         };
-        if let Some(earlier) = earlier.filter(|earlier| earlier.text_digest == origin.text_digest) {
+        let mut same = earlier.filter(|earlier| earlier.text_digest == origin.text_digest);
+        if let (Some(earlier), Some(Ok(text))) = (&same, &readable)
+            && !self.has_links(&earlier.document_id, text).await?
+        {
+            same = None;
+        }
+        if let Some(earlier) = same {
             let arrival = Arrival::Unchanged(earlier.document_id, origin);
             return Ok(Judged { arrival, ..Finding::text(Outcome::Unchanged, has_postbacks).into() });
         }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use anydoc::model::{Block, CellSlot, Document, Inline, List, Table, checkbox_text};
+use anydoc::model::{Block, CellSlot, Document, Inline, LinkTarget, List, Table, checkbox_text};
 
 use crate::file::grid::{Grid, Merge};
 use crate::file::writer::Writer;
+use crate::linked::Linked;
 use crate::{ExtractError, Part};
 
 /// The whole document, and then its notes.
@@ -16,7 +17,7 @@ pub(super) fn part(document: &Document) -> Result<Option<Part>, ExtractError> {
     for (note, number) in document.notes.iter().zip(1..) {
         let text = blocks.flat(&note.blocks);
         if !text.trim().is_empty() {
-            out.paragraph(&format!("[{number}] {text}"));
+            out.paragraph(text.after(&format!("[{number}] ")));
         }
     }
     Ok(out.finish(None))
@@ -34,13 +35,13 @@ impl<'a> Blocks<'a> {
     pub fn write(&self, blocks: &[Block], out: &mut Writer) -> Result<(), ExtractError> {
         for block in blocks {
             match block {
-                Block::Heading { level, content, .. } => out.heading((*level).into(), &self.text(content)),
-                Block::Paragraph(inlines) => out.paragraph(&self.text(inlines)),
+                Block::Heading { level, content, .. } => out.heading((*level).into(), self.text(content)),
+                Block::Paragraph(inlines) => out.paragraph(self.text(inlines)),
                 Block::List(list) => self.write_list(list, 0, out)?,
                 Block::Table(table) => self.write_table(table, out)?,
                 Block::BlockQuote(blocks) => self.write(blocks, out)?,
                 Block::CodeBlock { text, .. } => out.code(text),
-                Block::Math(formula) => out.paragraph(formula),
+                Block::Math(formula) => out.paragraph(formula.as_str()),
                 Block::Rule => {}
             }
         }
@@ -51,10 +52,10 @@ impl<'a> Blocks<'a> {
         for (number, blocks) in items(list) {
             for (index, block) in blocks.iter().enumerate() {
                 match block {
-                    Block::Paragraph(inlines) if index == 0 => out.item(depth, number.as_deref(), &self.text(inlines)),
+                    Block::Paragraph(inlines) if index == 0 => out.item(depth, number.as_deref(), self.text(inlines)),
                     Block::Heading { level, content, .. } if index == 0 => {
                         let number = number.as_deref().unwrap_or_default();
-                        out.heading((*level).into(), &format!("{number} {}", self.text(content)));
+                        out.heading((*level).into(), self.text(content).after(&format!("{number} ")));
                     }
                     Block::List(inner) => self.write_list(inner, depth + 1, out)?,
                     other => self.write(std::slice::from_ref(other), out)?,
@@ -73,7 +74,7 @@ impl<'a> Blocks<'a> {
         }
         let mut grid = Grid::default();
         for (row, column, cell) in cells(table) {
-            grid.add(row, column, &self.flat(&cell.blocks))?;
+            grid.add(row, column, self.flat(&cell.blocks))?;
             let (height, width) = (cell.row_span as usize, cell.col_span as usize);
             grid.merge(Merge { rows: row..row + height, columns: column..column + width });
         }
@@ -81,30 +82,38 @@ impl<'a> Blocks<'a> {
     }
 
     /// The text of blocks that have to fit on one line.
-    fn flat(&self, blocks: &[Block]) -> String {
+    fn flat(&self, blocks: &[Block]) -> Linked {
         let texts = blocks.iter().flat_map(|block| match block {
             Block::Heading { content, .. } | Block::Paragraph(content) => vec![self.text(content)],
-            Block::List(list) => {
-                items(list).flat_map(|(number, blocks)| number.into_iter().chain([self.flat(blocks)])).collect()
-            }
+            Block::List(list) => items(list)
+                .flat_map(|(number, blocks)| number.map(Linked::from).into_iter().chain([self.flat(blocks)]))
+                .collect(),
             Block::Table(table) => cells(table).map(|(.., cell)| self.flat(&cell.blocks)).collect(),
             Block::BlockQuote(blocks) => vec![self.flat(blocks)],
-            Block::CodeBlock { text, .. } | Block::Math(text) => vec![text.clone()],
+            Block::CodeBlock { text, .. } | Block::Math(text) => vec![text.as_str().into()],
             Block::Rule => Vec::new(),
         });
-        texts.collect::<Vec<_>>().join(" ")
+        Linked::join(texts, " ")
     }
 
     /// Struck-through text is left out: it is what the document no longer says.
-    fn text(&self, inlines: &[Inline]) -> String {
-        let mut line = String::new();
+    fn text(&self, inlines: &[Inline]) -> Linked {
+        let mut line = Linked::default();
         for inline in inlines {
             match inline {
                 Inline::Text { style, .. } if style.strike => {}
                 Inline::Text { text, .. } | Inline::Math(text) => line.push_str(text),
-                Inline::Link { content, .. } => line.push_str(&self.text(content)),
-                Inline::NoteRef(id) => line.extend(self.note_numbers.get(&**id).map(|number| format!("[{number}]"))),
-                Inline::LineBreak => line.push('\n'),
+                Inline::Link { content, target } => {
+                    let start = line.len();
+                    line.append(&self.text(content));
+                    if let LinkTarget::External(target) | LinkTarget::Relative(target) = target {
+                        line.link_from(start, target);
+                    }
+                }
+                Inline::NoteRef(id) => {
+                    line.text.extend(self.note_numbers.get(&**id).map(|number| format!("[{number}]")))
+                }
+                Inline::LineBreak => line.push_str("\n"),
                 Inline::Checkbox(checked) => line.push_str(checkbox_text(*checked)),
                 Inline::Image { .. } | Inline::Anchor(_) => {}
             }

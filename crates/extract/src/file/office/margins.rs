@@ -25,7 +25,7 @@ impl Margins {
                 Step::Close(_) if path.is(&["p"]) => {
                     let line = std::mem::take(&mut line);
                     if !is_page_number(&line) && self.seen.insert(line.clone()) {
-                        self.out.paragraph(&line);
+                        self.out.paragraph(line);
                     }
                 }
                 _ => {}

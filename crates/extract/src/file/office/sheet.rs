@@ -95,7 +95,7 @@ impl Reader {
             self.sheet.has_hidden_cells |= !text.is_empty();
             return Ok(());
         }
-        self.sheet.grid.add(self.row, self.column, &text)
+        self.sheet.grid.add(self.row, self.column, text)
     }
 }
 

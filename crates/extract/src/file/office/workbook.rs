@@ -65,7 +65,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         }
         let mut out = Writer::default();
         if !is_default_name(&name) {
-            out.heading(2, &name);
+            out.heading(2, name);
         }
         let heading = out.len();
         sheet.grid.write(&mut out)?;

@@ -72,7 +72,7 @@ fn colour(dictionary: &Dict<'_>, key: &str) -> Option<Rgb> {
     Some(Rgb(channels.map(|channel| (channel * 255.0) as u8)))
 }
 
-fn areas(annotation: &Dict<'_>, kind: &str, to_page: Affine) -> Vec<Area> {
+pub(super) fn areas(annotation: &Dict<'_>, kind: &str, to_page: Affine) -> Vec<Area> {
     let numbers = |key: &str| annotation.get::<Vec<f64>>(key).unwrap_or_default();
     let line = |numbers: &[f64]| to_page * polyline(numbers);
     let width = annotation.get::<Dict<'_>>("BS").and_then(|border| border.get::<f64>("W")).unwrap_or(1.0);
@@ -81,7 +81,7 @@ fn areas(annotation: &Dict<'_>, kind: &str, to_page: Affine) -> Vec<Area> {
         annotation.get::<object::Rect>("Rect").map(|frame| to_page.transform_rect_bbox(frame.to_kurbo()));
     match kind {
         // Programs disagree on the order of the corners.
-        "Redact" | "Highlight" if numbers("QuadPoints").len() >= 8 => {
+        "Redact" | "Highlight" | "Link" if numbers("QuadPoints").len() >= 8 => {
             numbers("QuadPoints").chunks_exact(8).map(|corners| Area::of(line(corners).control_box())).collect()
         }
         "Ink" => annotation.get::<Vec<Vec<f64>>>("InkList").iter().flatten().map(|points| stroke(points)).collect(),

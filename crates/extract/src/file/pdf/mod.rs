@@ -11,6 +11,7 @@ mod fields;
 mod glyphs;
 mod lattice;
 mod layout;
+mod links;
 mod markup;
 mod ocr;
 mod picture;
@@ -22,7 +23,7 @@ mod sight;
 mod unread;
 mod words;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hayro::hayro_interpret::InterpreterCache;
@@ -51,12 +52,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     let mut painter = Painter::default();
     let mut unread = Unread::default();
     let mut pages = Vec::new();
+    let mut annotations = HashMap::new();
     for (page, number) in pdf.pages().iter().zip(1..) {
         // One page that defeats the interpreter should not cost the others.
         let read = catch_unwind(AssertUnwindSafe(|| read_page(page, &cache, &mut painter, &mut ocr)));
-        let (blocks, losses) = read.unwrap_or_else(|_| Ok((Vec::new(), [Cause::Damaged].into())))?;
-        pages.push(blocks);
-        for cause in losses {
+        let content = read.unwrap_or_else(|_| Ok(Content { losses: [Cause::Damaged].into(), ..Content::default() }))?;
+        pages.push(content.blocks);
+        annotations.insert(Some(number), content.links);
+        for cause in content.losses {
             unread.add(cause, number);
         }
     }
@@ -64,11 +67,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     let title = pdf.metadata().title.as_deref().and_then(|title| stated_title(&fields::text_string(title)));
     let mut extracted = Extracted {
         title,
-        published: None,
-        parts: prose::write(pages)?,
         warnings: unread.warnings(),
         left_out: unread.left_out(),
+        ..Extracted::of(prose::write(pages)?)
     };
+    for part in &mut extracted.parts {
+        links::place(&annotations[&part.page], part);
+    }
     if has_hidden_layers(&pdf) {
         extracted.warnings.push("Layers that are switched off were left out.".into());
     }
@@ -86,13 +91,21 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     Ok(extracted)
 }
 
-/// What can be read of a page, and why the rest cannot.
+/// What can be read of a page.
+#[derive(Default)]
+struct Content {
+    blocks: Vec<layout::Block>,
+    links: Vec<links::Annotation>,
+    /// Why the rest cannot.
+    losses: BTreeSet<Cause>,
+}
+
 fn read_page<'a>(
     page: &'a Page<'a>,
     cache: &InterpreterCache<'a>,
     painter: &mut Painter<'a>,
     ocr: &mut Ocr,
-) -> Result<(Vec<layout::Block>, BTreeSet<Cause>), ExtractError> {
+) -> Result<Content, ExtractError> {
     let mut canvas = Canvas::of(page, cache, painter);
     PAGE_CHARACTERS.check(canvas.glyph_count())?;
     let fault = if canvas.needs_ocr() {
@@ -102,7 +115,8 @@ fn read_page<'a>(
     };
     let mut losses = std::mem::take(&mut canvas.losses);
     losses.extend(fault);
-    Ok((layout::page(canvas)?, losses))
+    let links = links::read(page, &canvas.words);
+    Ok(Content { blocks: layout::page(canvas)?, links, losses })
 }
 
 fn catalog(pdf: &Pdf) -> Option<Dict<'_>> {

@@ -126,8 +126,8 @@ impl Habits {
         }
         match (text.split_once(' '), self.heading_level(lines, &text)) {
             (Some((bullet, item)), _) if is_bullet(bullet) => out.item(0, None, item),
-            (_, Some(level)) => out.heading(level, &text),
-            _ => out.paragraph(&text),
+            (_, Some(level)) => out.heading(level, text.as_str()),
+            _ => out.paragraph(text.as_str()),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::Remainder;
 use super::facts::Worth;
+use super::marks;
 use super::measure::share;
 use crate::html::dom::Node;
 use crate::html::patterns::Patterns;
@@ -45,10 +46,30 @@ pub(super) fn buttons_and_hints(page: &mut Remainder) {
                 && node.subtree().take(6).any(|inner| has_class(inner, &BUTTON_CLASS))
         };
         let is_hint = || measure.text <= MAX_HINT && measure.titles == 0 && has_class(node, &SCREEN_READER_CLASS);
+        let worth = if is_button() { Worth::Link } else { is_hint().then_some(Worth::Nothing)? };
         // In a table, such text may be all that says "yes" or "no".
-        let is_control = (is_button() || is_hint())
-            && !page.is_in_data(node)
-            && !page.text(node).contains(|c: char| c.is_ascii_digit());
-        is_control.then_some(Worth::Nothing)
+        let is_control = !page.is_in_data(node) && !page.text(node).contains(|c: char| c.is_ascii_digit());
+        is_control.then_some(worth)
     });
+}
+
+/// The links that the rules have removed from the content, and the controls in it that never had words of their own.
+pub(super) fn without_words<'a>(page: &Remainder<'a>) -> Vec<Node<'a>> {
+    let mut controls: Vec<_> =
+        page.removed.iter().filter(|(_, worth)| *worth == Worth::Link).map(|(node, _)| *node).collect();
+    let has_no_words = |node: &Node| page.of(*node).text == 0;
+    // The rules weigh only what has text, so a bar of icons is still there.
+    let is_furniture = |node: Node| {
+        let mut around = [node].into_iter().chain(node.ancestors()).take_while(has_no_words);
+        around.any(|outer| marks::declared(outer).or_else(|| marks::named(outer)).is_some())
+    };
+    let is_searched = |node: Node<'a>| {
+        // A `<button>` is left out for what it is, and a link only for a reason.
+        let is_link = node.tag() == "a" && !page.dropped[node.id];
+        let is_control = (is_link || matches!(node.tag(), "button" | "input")) && has_no_words(&node);
+        controls.extend((is_control && !is_furniture(node)).then_some(node));
+        !is_control && !page.dropped[node.id]
+    };
+    page.root.walk(is_searched).for_each(drop);
+    controls
 }

@@ -29,6 +29,8 @@ static DEADLINE_OR_CLOSURE: Patterns = Patterns::new(&[
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Worth {
     Nothing,
+    /// Where it leads, and none of its words.
+    Link,
     /// Where, when and how to reach someone.
     Contact,
     /// A deadline, a closure, or an amount that is called a fee or the like, as a price in a shop's cart is not.

@@ -41,6 +41,8 @@ pub(super) struct Selection<'a> {
     pub dropped: Vec<bool>,
     /// What is worth keeping of each piece of furniture, in document order.
     pub salvaged: Vec<Vec<Node<'a>>>,
+    /// What gives the text no words, but may hold a link that belongs with it.
+    pub controls: Vec<Node<'a>>,
 }
 
 /// `unseen` says for each node whether its subtree is already left out.

@@ -35,7 +35,9 @@ pub(super) fn menus_around_prose(page: &mut Remainder) {
     page.remove(|page, node| {
         let measure = page.of(node);
         let is_menu = measure.is_menu() && measure.header_cells == 0 && share(measure.text, total.text) < 0.4;
-        (is_menu && node.is_block() && is_beside(node, core)).then_some(Worth::Terms)
+        let is_button = || (measure.links, measure.unlinked()) == (1, 0) && node.ancestors().any(is_main);
+        (is_menu && node.is_block() && is_beside(node, core))
+            .then(|| if is_button() { Worth::Link } else { Worth::Terms })
     });
 }
 

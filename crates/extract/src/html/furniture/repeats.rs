@@ -38,10 +38,10 @@ pub(super) fn blocks(page: &mut Remainder) {
     let mut seen = HashSet::new();
     page.remove(|page, node| {
         let measure = page.of(node);
-        let is_candidate =
-            (measure.text >= MIN_BLOCK || (measure.unlinked() == 0 && measure.links == 1)) && node.is_block();
+        let is_link = measure.unlinked() == 0 && measure.links == 1;
+        let is_candidate = (measure.text >= MIN_BLOCK || is_link) && node.is_block();
         let is_copy = is_candidate && !is_wrapped(page, node) && !seen.insert(fingerprints[node.id]);
-        (is_copy && !says_something_new(page, node)).then_some(Worth::Nothing)
+        (is_copy && !says_something_new(page, node)).then_some(if is_link { Worth::Link } else { Worth::Nothing })
     });
 }
 

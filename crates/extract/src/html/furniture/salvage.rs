@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::facts::Worth;
 use super::measure::Measures;
-use super::{Remainder, Selection, spaced};
+use super::{Remainder, Selection, controls, spaced};
 use crate::html::dom::Node;
 use crate::html::names::{has_word, names};
 use crate::html::patterns::Patterns;
@@ -22,8 +22,9 @@ static SMALL_PRINT: Patterns = Patterns::new(&[
 
 /// `whole` has the measures from before anything was removed.
 pub(super) fn run<'a>(page: Remainder<'a>, whole: &Measures) -> Selection<'a> {
+    let controls = controls::without_words(&page);
     let Remainder { dropped, mut removed, .. } = page;
-    removed.retain(|&(_, worth)| worth != Worth::Nothing);
+    removed.retain(|&(_, worth)| worth >= Worth::Contact);
     removed.sort_by_key(|(node, _)| node.id);
     let mut search = Search { whole, dropped, seen: HashSet::new(), found: Vec::new() };
     let mut salvaged = Vec::new();
@@ -33,7 +34,7 @@ pub(super) fn run<'a>(page: Remainder<'a>, whole: &Measures) -> Selection<'a> {
             salvaged.push(std::mem::take(&mut search.found));
         }
     }
-    Selection { dropped: search.dropped, salvaged }
+    Selection { dropped: search.dropped, salvaged, controls }
 }
 
 struct Search<'a, 'b> {

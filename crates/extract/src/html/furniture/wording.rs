@@ -16,12 +16,15 @@ const MAX_REMARK: u32 = 240;
 /// A whole line that says what to click, and nothing of the subject.
 static COMMAND: Patterns = Patterns::new(&[
     r"^(?:skip|jump|back|return) to (?:the )?(?:main|top|content|nav|search|footer|primary)",
-    r"^(?:read|learn|see|show|view|load|find out) (?:more|less|all|details)\W{0,4}$",
     r"^(?:add to (?:cart|bag|basket|wishlist|compare)|quick (?:view|shop|add)|(?:shop|buy) now|compare)$",
     r"^(?:share|tweet|print|subscribe)(?: this(?: page| post| article)?| on \w+)?\W{0,4}$",
     r"^(?:advertisement|sponsored|click to expand|follow us|facebook|twitter|linkedin|instagram|pinterest)\W{0,4}$",
     r"^(?:¶|#)$",
 ]);
+
+/// A command that leads on from the text before it.
+static ONWARD: Patterns =
+    Patterns::new(&[r"^(?:read|learn|see|show|view|load|find out) (?:more|less|all|details)\W{0,4}$"]);
 
 /// A paragraph about the site or the browser.
 static REMARK: Patterns = Patterns::new(&[
@@ -52,12 +55,13 @@ static DIGRESSION: Patterns = Patterns::new(&[
 
 pub(super) fn commands(page: &mut Remainder) {
     page.remove(|page, node| {
-        let is_command = page.of(node).text <= MAX_LABEL
+        let is_label = page.of(node).text <= MAX_LABEL
             && (node.is_block() || (node.tag() == "a" && !page.is_in_sentence(node)))
-            && node.heading_level().is_none()
-            && COMMAND.matches(&page.text(node))
-            && !page.is_in_data(node);
-        is_command.then_some(Worth::Nothing)
+            && node.heading_level().is_none();
+        let text = is_label.then(|| page.text(node))?;
+        let worth =
+            if ONWARD.matches(&text) { Worth::Link } else { COMMAND.matches(&text).then_some(Worth::Nothing)? };
+        (!page.is_in_data(node)).then_some(worth)
     });
 }
 

@@ -7,12 +7,13 @@ use std::mem;
 
 use super::Budget;
 use super::spans::Slot;
+use crate::linked::Linked;
 use crate::table;
 
 /// A cell across all columns that is longer than this, in bytes, is a note and not the name of a group.
 const MAX_GROUP_NAME: usize = 100;
 
-pub(super) fn write(grid: &[Vec<Slot>], caption: String, budget: &mut Budget) -> Option<Vec<String>> {
+pub(super) fn write(grid: &[Vec<Slot>], caption: Linked, budget: &mut Budget) -> Option<Vec<Linked>> {
     let width = grid.iter().map(Vec::len).max().unwrap_or(0);
     let mut tables = Tables { caption, ..Tables::default() };
     // The previous row, if it belongs to the header.
@@ -32,7 +33,7 @@ pub(super) fn write(grid: &[Vec<Slot>], caption: String, budget: &mut Budget) ->
             tables.replace_header(texts(row), budget)?;
             above = (is_marked || has_span(row)).then_some(row);
         } else {
-            tables.header.resize(width, String::new());
+            tables.header.resize(width, Linked::default());
             tables.rows.push(texts(row));
             above = None;
         }
@@ -43,8 +44,8 @@ pub(super) fn write(grid: &[Vec<Slot>], caption: String, budget: &mut Budget) ->
     Some(tables.blocks)
 }
 
-fn texts(row: &[Slot]) -> Vec<String> {
-    row.iter().map(|slot| slot.text().to_owned()).collect()
+fn texts(row: &[Slot]) -> Vec<Linked> {
+    row.iter().map(|slot| slot.text().clone()).collect()
 }
 
 fn has_span(row: &[Slot]) -> bool {
@@ -71,13 +72,13 @@ fn is_lone_label(row: &[Slot], width: usize) -> bool {
 
 #[derive(Default)]
 struct Tables {
-    blocks: Vec<String>,
-    caption: String,
+    blocks: Vec<Linked>,
+    caption: Linked,
     /// The name of the current group of rows.
-    group: String,
-    header: Vec<String>,
+    group: Linked,
+    header: Vec<Linked>,
     /// The rows that are not yet written.
-    rows: Vec<Vec<String>>,
+    rows: Vec<Vec<Linked>>,
     wrote_group: bool,
     wrote_header: bool,
     wrote_any: bool,
@@ -86,15 +87,15 @@ struct Tables {
 impl Tables {
     /// Joins a lower row of a header to the labels above it: "Fee" and "Online" make "Fee Online".
     fn extend_header(&mut self, row: &[Slot], above: &[Slot]) {
-        self.header.resize(self.header.len().max(row.len()), String::new());
+        self.header.resize(self.header.len().max(row.len()), Linked::default());
         for (column, (label, slot)) in self.header.iter_mut().zip(row).enumerate() {
             if !above.get(column).is_some_and(|above| above.shares_cell(slot)) {
-                label.extend([" ", slot.text()]);
+                label.append(&slot.text().after(" "));
             }
         }
     }
 
-    fn replace_header(&mut self, header: Vec<String>, budget: &mut Budget) -> Option<()> {
+    fn replace_header(&mut self, header: Vec<Linked>, budget: &mut Budget) -> Option<()> {
         if !self.rows.is_empty() || !(self.wrote_header || self.header.is_empty()) {
             self.write(budget)?;
         }
@@ -103,7 +104,7 @@ impl Tables {
     }
 
     fn add_banner(&mut self, banner: &Slot, is_last: bool) {
-        let text = banner.text().to_owned();
+        let text = banner.text().clone();
         let is_name = text.len() <= MAX_GROUP_NAME && (banner.is_header() || !text.ends_with('.'));
         if is_last || !is_name {
             self.blocks.push(text);
@@ -130,7 +131,7 @@ impl Tables {
 
     fn write(&mut self, budget: &mut Budget) -> Option<()> {
         let caption = joined(&self.caption, &self.group);
-        budget.spend(caption.len() + self.header.iter().map(|label| Budget::cost(label)).sum::<usize>())?;
+        budget.spend(caption.size() + self.header.iter().map(Budget::cost).sum::<usize>())?;
         self.rows.insert(0, self.header.clone());
         self.blocks.extend([caption, table::to_markdown(&mem::take(&mut self.rows))]);
         (self.wrote_group, self.wrote_header, self.wrote_any) = (true, true, true);
@@ -138,6 +139,6 @@ impl Tables {
     }
 }
 
-fn joined(outer: &str, inner: &str) -> String {
-    if outer.is_empty() || inner.is_empty() { [outer, inner].concat() } else { format!("{outer}: {inner}") }
+fn joined(outer: &Linked, inner: &Linked) -> Linked {
+    Linked::join([outer, inner].into_iter().filter(|name| !name.is_empty()).cloned(), ": ")
 }

@@ -4,6 +4,7 @@ mod groups;
 mod spans;
 
 use super::dom::Node;
+use crate::linked::Linked;
 
 /// A table without headers is layout if it has only a few rows and one cell holds this many blocks or lines.
 const COLUMN_OF_TEXT: usize = 12;
@@ -21,9 +22,9 @@ impl Budget {
         Some(())
     }
 
-    /// What a cell costs: its text and its borders.
-    fn cost(text: &str) -> usize {
-        text.len() + 8
+    /// What a cell costs: its text, its links and its borders.
+    fn cost(text: &Linked) -> usize {
+        text.size() + 8
     }
 }
 
@@ -45,10 +46,10 @@ pub(super) fn holds_data(table: Node) -> bool {
 pub(super) fn to_blocks(
     table: Node,
     budget: &mut Budget,
-    mut text_of: impl FnMut(Node) -> String,
-) -> Option<Vec<String>> {
+    mut text_of: impl FnMut(Node) -> Linked,
+) -> Option<Vec<Linked>> {
     let captions = table.children().filter(|child| child.tag() == "caption").map(&mut text_of);
-    let caption = captions.filter(|caption| !caption.is_empty()).collect::<Vec<_>>().join(" ");
+    let caption = Linked::join(captions.filter(|caption| !caption.is_empty()), " ");
     let grid = spans::expand(table, budget, text_of)?;
     groups::write(&grid, caption, budget)
 }

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::{Budget, cells, rows};
 use crate::html::dom::Node;
+use crate::linked::Linked;
 
 /// A span is clamped to this, and a table with a cell that starts beyond it is read as plain text.
 const MAX_COLUMNS: usize = 256;
 
 struct Cell {
-    text: String,
+    text: Linked,
     is_header: bool,
 }
 
@@ -18,8 +19,9 @@ struct Cell {
 pub(super) struct Slot(Option<Rc<Cell>>);
 
 impl Slot {
-    pub fn text(&self) -> &str {
-        self.0.as_ref().map_or("", |cell| &cell.text)
+    pub fn text(&self) -> &Linked {
+        static NONE: Linked = Linked { text: String::new(), links: Vec::new() };
+        self.0.as_ref().map_or(&NONE, |cell| &cell.text)
     }
 
     pub fn is_header(&self) -> bool {
@@ -34,7 +36,7 @@ impl Slot {
 pub(super) fn expand(
     table: Node,
     budget: &mut Budget,
-    mut text_of: impl FnMut(Node) -> String,
+    mut text_of: impl FnMut(Node) -> Linked,
 ) -> Option<Vec<Vec<Slot>>> {
     let mut grid = Vec::new();
     // For each column, what covers it and for how many rows, this one included.
@@ -46,13 +48,13 @@ pub(super) fn expand(
             cover.clear();
         }
         let (mut column, mut written) = (0, 0);
-        for node in cells(row) {
+        for (node, text) in cells(row).zip(texts(row, &mut text_of)) {
             column += cover.iter().skip(column).take_while(|(_, height)| *height > 0).count();
             if column >= MAX_COLUMNS {
                 return None;
             }
             let is_header = node.tag() == "th" || section.tag() == "thead" || is_bold(node);
-            let slot = Slot(Some(Rc::new(Cell { text: text_of(node), is_header })));
+            let slot = Slot(Some(Rc::new(Cell { text, is_header })));
             let height = span(node, "rowspan").map_or(1, |rows| if rows == 0 { usize::MAX } else { rows });
             let end = column + span(node, "colspan").unwrap_or(1).clamp(1, MAX_COLUMNS);
             written += Budget::cost(slot.text());
@@ -71,6 +73,21 @@ pub(super) fn expand(
     }
     drop_blanks(&mut grid);
     Some(grid)
+}
+
+/// The text of each cell. A column of icons is dropped as blank, so their links go to the nearest cell with words.
+fn texts(row: Node, text_of: impl FnMut(Node) -> Linked) -> Vec<Linked> {
+    let mut texts: Vec<Linked> = cells(row).map(text_of).collect();
+    let Some(mut nearest) = texts.iter().position(|text| !text.is_empty()) else { return texts };
+    for at in 0..texts.len() {
+        if texts[at].is_empty() {
+            let icons = std::mem::take(&mut texts[at]);
+            texts[nearest].append(&icons);
+        } else {
+            nearest = at;
+        }
+    }
+    texts
 }
 
 fn span(cell: Node, attribute: &str) -> Option<usize> {

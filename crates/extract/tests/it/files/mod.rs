@@ -1,6 +1,6 @@
 //! Uploaded and linked files.
 
-mod build;
+pub mod build;
 mod formats;
 mod office;
 mod office_hidden;
