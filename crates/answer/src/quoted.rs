@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use citewell_extract::{Outline, TextLink};
 use citewell_search::Language;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::display::label;
 use crate::excerpt::{Chance, Excerpt};
@@ -19,11 +19,16 @@ const MAX_LENGTH: usize = 1100;
 pub(crate) const NEIGHBOURS: i64 = 4;
 const MAX_COPIES: usize = 3;
 
-static BRACKETED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(\d+)\]").expect("a valid pattern"));
+static BRACKETED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([$€£])?\[(\d+)\]").expect("a valid pattern"));
 
 /// A page's own `[30]` would pass for our marker. It may be a number of days as well as a footnote, so it stays as `(30)`.
+/// An amount needs no brackets, and in round ones would read as negative.
 pub(crate) fn without_markers(text: &str) -> String {
-    BRACKETED.replace_all(text, "($1)").into_owned()
+    let unmarked = |found: &Captures<'_>| match found.get(1) {
+        Some(sign) => format!("{}{}", sign.as_str(), &found[2]),
+        None => format!("({})", &found[2]),
+    };
+    BRACKETED.replace_all(text, unmarked).into_owned()
 }
 
 /// Words of one passage, ready to be shown.

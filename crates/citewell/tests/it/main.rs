@@ -16,6 +16,7 @@ mod language_model;
 mod links;
 mod manual;
 mod mcp;
+mod quoting;
 mod refresh;
 mod render;
 mod replacing;
