@@ -96,4 +96,7 @@ pub enum ExtractError {
     /// The file is past a stated limit of size, pages or nesting.
     #[error("The file is over a limit: {0}.")]
     OverLimit(String),
+    /// A parser panicked or crashed, which no input should make it do.
+    #[error("The file could not be read because of a fault in citewell. Its log says where; please report that.")]
+    Internal,
 }

@@ -1,6 +1,7 @@
 //! Running the parsers. Those for PDF and office files can panic, hang or exhaust memory on an ordinary file,
 //! so they get a process of their own: this same program, started with [`CHILD_COMMAND`].
 
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,6 +32,8 @@ const MEMORY: u64 = 3 << 30;
 const WALL_TIME: Duration = Duration::from_mins(20);
 /// The pause before each attempt to read a file in a child.
 const PAUSES: [Duration; 4] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4)];
+/// Starts the line by which a child tells where it panicked.
+const PANICKED_AT: &str = "panicked at ";
 
 /// A fault of the file is the inner error. The outer one is a fault of this machine, and worth a retry.
 pub type Parsed<T> = Result<Result<T, ExtractError>>;
@@ -73,7 +76,8 @@ pub async fn read<T: Reading>(pool: &Pool, body: Bytes, format: Format, charset:
         return in_children(pool, body, format, charset).await;
     }
     let parse = move || T::from_bytes(&body, format, charset.as_deref());
-    pool.run(Priority::Ingest, || catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(parser_failed()))).await
+    // The panic has by then written its place to the log.
+    pool.run(Priority::Ingest, || catch_unwind(AssertUnwindSafe(parse)).unwrap_or(Err(ExtractError::Internal))).await
 }
 
 /// Like [`read`], but the file fails if it takes longer than `limit`, its wait for a turn included.
@@ -87,10 +91,6 @@ pub async fn read_within<T: Reading>(
     let too_slow =
         || ExtractError::OverLimit("reading it takes more time than this crawl has; upload it instead".into());
     tokio::time::timeout(limit, read(pool, body, format, charset)).await.unwrap_or_else(|_| Ok(Err(too_slow())))
-}
-
-fn parser_failed() -> ExtractError {
-    ExtractError::Damaged("its structure made the parser fail".into())
 }
 
 /// A parser that is killed may have been unlucky in its neighbours. If it is killed every time, the file is to blame.
@@ -137,16 +137,26 @@ async fn in_child<T: Reading>(body: Bytes, format: Format, charset: Option<Strin
 }
 
 fn verdict<T: Reading>(output: &Output) -> Attempt<T> {
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    // Also after a success, since the reader of PDF goes on with the next page.
+    for place in panic_places(&complaints) {
+        tracing::error!(place, "a parser panicked");
+    }
     let over = |what: String| Ok(Some(Err(ExtractError::OverLimit(format!("reading it takes over {what}")))));
     match output.status.signal().and_then(Signal::from_named_raw) {
         None if output.status.success() => Ok(Some(serde_json::from_slice(&output.stdout)?)),
         Some(Signal::XCPU) => over(format!("{CPU_SECONDS} seconds of processor time")),
         Some(Signal::TERM | Signal::INT | Signal::HUP | Signal::KILL) => Ok(None),
-        _ if String::from_utf8_lossy(&output.stderr).contains("memory allocation") => {
-            over(format!("{} GiB of memory", MEMORY >> 30))
+        _ if complaints.contains("memory allocation") => over(format!("{} GiB of memory", MEMORY >> 30)),
+        _ => {
+            tracing::error!(status = %output.status, "a parser crashed");
+            Ok(Some(Err(ExtractError::Internal)))
         }
-        _ => Ok(Some(Err(parser_failed()))),
     }
+}
+
+fn panic_places(complaints: &str) -> BTreeSet<&str> {
+    complaints.lines().filter_map(|line| line.strip_prefix(PANICKED_AT)).collect()
 }
 
 /// The child's whole life: a file on standard input, and its text as JSON on standard output.
@@ -159,6 +169,8 @@ pub fn child_main(reading: &str, extension: &str, charset: Option<&str>) -> anyh
     std::fs::write("/proc/self/oom_score_adj", "1000").ok();
     // Questions come first.
     rustix::process::nice(10).ok();
+    // A panic's message may quote the file, so only its place is told.
+    std::panic::set_hook(Box::new(|panic| panic.location().into_iter().for_each(|at| eprintln!("{PANICKED_AT}{at}"))));
     let mut body = Vec::new();
     io::stdin().read_to_end(&mut body)?;
     let format = format_of(extension)?;
@@ -167,4 +179,38 @@ pub fn child_main(reading: &str, extension: &str, charset: Option<&str>) -> anyh
         _ => serde_json::to_vec(&Extracted::from_bytes(&body, format, charset)),
     };
     Ok(io::stdout().write_all(&json?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::ExitStatus;
+
+    use super::*;
+
+    #[derive(Debug, PartialEq, Serialize, serde::Deserialize)]
+    struct FirstByte(u8);
+
+    impl Reading for FirstByte {
+        const NAME: &str = "first";
+
+        fn from_bytes(body: &[u8], _: Format, _: Option<&str>) -> Result<Self, ExtractError> {
+            Ok(Self(body[0]))
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_costs_one_file_and_is_no_damage() {
+        let pool = Pool::start();
+        for (body, expected) in [("", Err(ExtractError::Internal)), ("a", Ok(FirstByte(b'a')))] {
+            assert_eq!(read(&pool, body.into(), Format::Text, None).await.unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_child_that_panics_says_where() {
+        let stderr = format!("a warning\n{PANICKED_AT}src/grid.rs:9:5\n");
+        assert_eq!(panic_places(&stderr), ["src/grid.rs:9:5"].into());
+        let output = Output { status: ExitStatus::from_raw(101 << 8), stdout: Vec::new(), stderr: stderr.into() };
+        assert_eq!(verdict::<FirstByte>(&output).unwrap(), Some(Err(ExtractError::Internal)));
+    }
 }

@@ -158,8 +158,11 @@ async fn reindex_changes_the_model_only_when_one_is_named() {
 #[tokio::test]
 async fn a_file_whose_parser_is_killed_or_too_slow_costs_a_crawl_that_file_alone() {
     // The parser starts tesseract for a scan, and these stand in for it.
-    let cases =
-        [("kill -9 $PPID", "600", "killed"), ("while kill -0 $PPID; do /bin/sleep 0.2; done", "20", "more time")];
+    let cases = [
+        ("kill -9 $PPID", "600", "killed"),
+        ("kill -ABRT $PPID", "600", "a fault in citewell"),
+        ("while kill -0 $PPID; do /bin/sleep 0.2; done", "20", "more time"),
+    ];
     for (script, budget, cause) in cases {
         let (place, site) = (Place::new().await, Site::start().await);
         let program = place.folder.path().join("tesseract");

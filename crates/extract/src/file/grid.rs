@@ -106,7 +106,7 @@ impl Grid {
     /// Whether `table` is only a few lines such as "Updated: 1 July" above the real header, which is far wider.
     fn is_preamble(&self, table: &Range<usize>, header: usize) -> bool {
         table.len() <= PREAMBLE_ROWS
-            && self.rows[table.clone()].iter().all(|row| row.len() == 1 || has_figure(row) || row[0].1.ends_with(':'))
+            && self.rows[table.clone()].iter().all(|row| row.len() <= 1 || has_figure(row) || row[0].1.ends_with(':'))
             && self.rows[table.clone()].iter().all(|row| row.len() < self.rows[header].len())
             && self.merges.is_empty()
             && self.is_header(header)

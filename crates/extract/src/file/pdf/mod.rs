@@ -56,7 +56,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     for (page, number) in pdf.pages().iter().zip(1..) {
         // One page that defeats the interpreter should not cost the others.
         let read = catch_unwind(AssertUnwindSafe(|| read_page(page, &cache, &mut painter, &mut ocr)));
-        let content = read.unwrap_or_else(|_| Ok(Content { losses: [Cause::Damaged].into(), ..Content::default() }))?;
+        let content = read.unwrap_or_else(|_| Ok(Content { losses: [Cause::Panic].into(), ..Content::default() }))?;
         pages.push(content.blocks);
         annotations.insert(Some(number), content.links);
         for cause in content.losses {

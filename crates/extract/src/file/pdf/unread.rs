@@ -11,6 +11,7 @@ pub(super) enum Cause {
     OcrNotInstalled,
     OcrFailed,
     OcrLimit,
+    Panic,
     Damaged,
     Covered,
     Invisible,
@@ -57,6 +58,7 @@ impl Unread {
     pub fn error(&self) -> Option<ExtractError> {
         let (&cause, pages) = self.0.first_key_value().filter(|(cause, _)| cause.is_failure())?;
         Some(match cause {
+            Cause::Panic => ExtractError::Internal,
             Cause::Damaged => ExtractError::Damaged(clause(cause, pages)),
             _ => ExtractError::NoText(clause(cause, pages)),
         })
@@ -70,6 +72,7 @@ fn clause(cause: Cause, pages: &[u32]) -> String {
         Cause::OcrNotInstalled => format!("{pages} {need} OCR, and tesseract is not installed with English or Spanish"),
         Cause::OcrFailed => format!("{pages} {need} OCR, and tesseract failed"),
         Cause::OcrLimit => format!("{pages} {need} OCR, which stops after {OCR_PAGES} pages of a file"),
+        Cause::Panic => format!("a fault in citewell stopped the reading of {pages}"),
         Cause::Damaged => format!("the content of {pages} is broken"),
         Cause::Covered => format!(
             "{pages} {has} live text under a redaction or another cover. Anyone who has the file can still copy \

@@ -44,13 +44,15 @@ proptest! {
     }
 
     #[test]
-    fn every_cell_of_a_csv_is_kept_once(filled in vec(vec(any::<bool>(), 1..6), 1..12)) {
+    fn every_cell_of_a_csv_is_kept_once(kinds in vec(vec(0..5_usize, 1..7), 1..12)) {
         let mut count = 1;
-        let mut cell = |&is_filled: &bool| {
-            count += usize::from(is_filled);
-            if is_filled { format!("w{}w", count - 1) } else { String::new() }
+        let mut cell = |&kind: &usize| {
+            // Words, a label or an amount, since those decide what is a header. Other cells are blank.
+            let Some(ending) = [" name", " name:", " $1000"].get(kind) else { return String::new() };
+            count += 1;
+            format!("w{}w{ending}", count - 1)
         };
-        let rows: Vec<_> = filled.iter().map(|row| row.iter().map(&mut cell).collect::<Vec<_>>().join(",")).collect();
+        let rows: Vec<_> = kinds.iter().map(|row| row.iter().map(&mut cell).collect::<Vec<_>>().join(",")).collect();
         let text = markdown(format!("w0w\n{}", rows.join("\n")), Format::Csv);
         prop_assert_eq!(marks(&text), (0..count).collect::<Vec<_>>());
     }

@@ -111,3 +111,11 @@ fn title_rows_stand_above_the_header() {
                     | Service | Code | Fee |\n| --- | --- | --- |\n| Filing | A1 | $435 |";
     assert_eq!(markdown(csv, Format::Csv), expected);
 }
+
+#[test]
+fn a_blank_row_may_stand_among_the_notes_above_a_header() {
+    let csv = "Revised:,2026-05-01,\n,,\nWindow:,North 2,\nService,Code,Price\nSearch,A1,15";
+    let expected = "Revised: 2026-05-01\n\nWindow: North 2\n\n\
+                    | Service | Code | Price |\n| --- | --- | --- |\n| Search | A1 | 15 |";
+    assert_eq!(markdown(csv, Format::Csv), expected);
+}
