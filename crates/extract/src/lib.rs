@@ -13,6 +13,8 @@ pub mod html;
 mod linked;
 mod look;
 mod outline;
+mod spelling;
+mod symbols;
 mod table;
 
 pub use chunk::{Chunk, chunk};

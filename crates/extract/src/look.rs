@@ -1,6 +1,8 @@
 //! Whether a reader can see text, from how it is formatted. Each format's reader says how its text looks, and the
 //! judgement is made here alone.
 
+use crate::symbols::Face;
+
 /// Colours that differ by less than this in every channel cannot be told apart in type.
 const LEAST_DIFFERENCE: u8 = 20;
 /// The black of a printer's ink is lighter than that of a screen, and neither can be read on the other.
@@ -76,11 +78,18 @@ pub(crate) struct Look {
     pub ground: Option<Colour>,
     /// A marker pen's colour. Text with no colour of its own turns white on dark shading, but stays black under this.
     pub highlight: Option<Colour>,
+    /// Whether it is set above the line, as a note's mark is.
+    pub is_raised: Option<bool>,
+    pub face: Option<Face>,
 }
 
 impl Look {
     pub fn on(ground: Colour) -> Self {
         Self { ground: Some(ground), ..Self::default() }
+    }
+
+    pub fn raised(is_raised: bool) -> Self {
+        Self { is_raised: Some(is_raised), ..Self::default() }
     }
 
     /// This look, with its gaps filled from that of an enclosing element.
@@ -97,6 +106,8 @@ impl Look {
             ink: self.ink.or(outer.ink),
             ground: self.ground.or(outer.ground),
             highlight: self.highlight.or(outer.highlight),
+            is_raised: self.is_raised.or(outer.is_raised),
+            face: self.face.or(outer.face),
         }
     }
 

@@ -5,6 +5,8 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::limits::CELLS;
 use super::writer::{Writer, on_one_line, one_line};
 use crate::linked::Linked;
+use crate::look::Look;
+use crate::spelling::{Speller, ends_in_number};
 use crate::{ExtractError, Extracted, html};
 
 pub(super) fn read(text: &str) -> Result<Extracted, ExtractError> {
@@ -35,6 +37,8 @@ struct Reader {
     rows: Vec<Vec<Linked>>,
     /// How many struck-through stretches are open.
     struck: usize,
+    is_raised: bool,
+    speller: Speller,
     /// The name of the open HTML element that hides its text, and how many of that name are open.
     hider: Option<(String, usize)>,
     has_hidden_text: bool,
@@ -54,9 +58,17 @@ impl Reader {
             Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag, source)?,
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push_str("\n"),
+            Event::InlineHtml(tag) if tag.starts_with("<sup") || tag.starts_with("</sup") => {
+                self.is_raised = tag.starts_with("<sup");
+            }
             // Not a tag, but a placeholder such as <case number>.
             Event::InlineHtml(tag) if tag.contains(' ') && !tag.contains(['=', '/', '!']) => self.text.push_str(&tag),
-            Event::Text(text) | Event::Code(text) | Event::Html(text) if self.struck == 0 => self.text.push_str(&text),
+            Event::Text(text) | Event::Code(text) | Event::Html(text) if self.struck == 0 => {
+                if !ends_in_number(&self.text) {
+                    self.speller.part();
+                }
+                self.speller.write(&text, Look::raised(self.is_raised), &mut self.text.text);
+            }
             Event::FootnoteReference(label) => self.text.push_str(&format!("[{label}]")),
             Event::SoftBreak => self.text.push_str(" "),
             Event::HardBreak => self.text.push_str("\n"),

@@ -41,8 +41,7 @@ static SHOWING_CLASS: Patterns =
     Patterns::new(&[r"(?:^|\s)d-\w+-|:|display-(?:block|flex|inline)|(?:^|\s)(?:show|visible)"]);
 
 /// The outermost nodes that are hidden. `unseen` says for each node whether its subtree is left out already.
-pub(super) fn find<'a>(source: &'a [u8], dom: &'a Dom, unseen: &[bool]) -> Vec<Node<'a>> {
-    let rules = Rules::of(dom);
+pub(super) fn find<'a>(source: &'a [u8], dom: &'a Dom, rules: &Rules<'_>, unseen: &[bool]) -> Vec<Node<'a>> {
     let mut controls = None;
     let paper = Look::on(if rules.has_other_colours { Colour::Unknown } else { Colour::WHITE });
     let paper = Look { ink: (!rules.has_other_colours).then_some(Colour::BLACK), ..paper };
@@ -55,7 +54,7 @@ pub(super) fn find<'a>(source: &'a [u8], dom: &'a Dom, unseen: &[bool]) -> Vec<N
             Some(text) => outer.hides_text() && !text.trim().is_empty(),
             None => {
                 let style = rules.style(node);
-                looks[node.id] = look(node, style, outer, &rules);
+                looks[node.id] = look(node, style, outer, rules);
                 let is_folded = style.is_folded.unwrap_or_else(|| has_hiding_class(node));
                 (is_folded || style.is_faded == Some(true)) && {
                     let controls = controls.get_or_insert_with(|| Controls::of(source, dom, unseen));

@@ -6,6 +6,7 @@ mod email;
 mod furniture;
 mod grid;
 mod hidden;
+mod inline;
 mod links;
 mod metadata;
 mod names;
@@ -30,6 +31,7 @@ pub use self::notice::Notice;
 pub use self::obstacle::{Obstacle, only_forwards};
 pub(crate) use self::patterns::Patterns;
 use self::render::Renderer;
+use self::style::Rules;
 use self::widgets::Tabs;
 use crate::linked::Linked;
 use crate::{ExtractError, Extracted, Part};
@@ -68,18 +70,19 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
     let (dom, encoding) = dom::parse(bytes, charset)?;
     let tabs = Tabs::find(&dom);
     let mut unseen = unseen::find(&dom);
-    let hidden = hidden::find(bytes, &dom, &unseen);
+    let rules = Rules::of(&dom);
+    let hidden = hidden::find(bytes, &dom, &rules, &unseen);
     hidden.iter().for_each(|node| unseen[node.id] = true);
     let Selection { dropped, salvaged, controls } = furniture::subtract(&dom, &unseen);
 
-    let mut labels = Renderer::new(&unseen, &tabs);
+    let mut labels = Renderer::new(&unseen, &tabs, &rules);
     let title = metadata::title(&dom, &dropped, &mut labels);
     let links = links::find(&dom, &mut labels);
     let buttons = buttons::find(&controls, &unseen, &mut labels);
     let refresh = metadata::refresh(&dom);
     let base = metadata::base(&dom);
 
-    let mut renderer = Renderer::new(&dropped, &tabs).with_buttons(buttons);
+    let mut renderer = Renderer::new(&dropped, &tabs, &rules).with_buttons(buttons);
     let body = renderer.markdown(Some(dom.root()).filter(|root| !dropped[root.id]));
     let obstacle = obstacle::find(&dom, title.as_deref(), &body);
     let notice = notice::find(&dom, title.as_deref(), &body);
@@ -113,7 +116,7 @@ pub fn read(bytes: &[u8], charset: Option<&str>) -> Result<Page, ExtractError> {
 pub(crate) fn hides_its_text(start_tag: &str) -> bool {
     let page = format!("{start_tag}text");
     dom::parse(page.as_bytes(), Some("utf-8"))
-        .is_ok_and(|(dom, _)| !hidden::find(page.as_bytes(), &dom, &unseen::find(&dom)).is_empty())
+        .is_ok_and(|(dom, _)| !hidden::find(page.as_bytes(), &dom, &Rules::default(), &unseen::find(&dom)).is_empty())
 }
 
 fn distinct_parts(texts: impl Iterator<Item = Linked>) -> Vec<Part> {

@@ -6,20 +6,23 @@ use super::buttons::Buttons;
 use super::dom::Node;
 use super::grid::{self, Budget};
 use super::numbering::Numbering;
+use super::style::Rules;
 use super::widgets::{self, Tabs};
 use super::writer::{Gap, Writer};
-use super::{email, links};
+use super::{email, inline, links};
 use crate::linked::Linked;
+use crate::spelling::RAISED;
 
 /// A heading with more nodes than this is one whose end tag is missing.
 const MAX_HEADING_NODES: usize = 60;
 /// The cells of a layout table read as one line up to this many nodes each, and as columns beyond.
 const MAX_INLINE_CELL_NODES: usize = 8;
 
-pub(super) struct Renderer<'a> {
+pub(super) struct Renderer<'a, 'r> {
     /// For each node, whether its subtree is left out.
     dropped: &'a [bool],
     tabs: &'a Tabs<'a>,
+    rules: &'a Rules<'r>,
     buttons: Buttons,
     writer: Writer,
     /// The level of the heading or tab that the next question or tab falls under.
@@ -29,11 +32,12 @@ pub(super) struct Renderer<'a> {
     budget: Budget,
 }
 
-impl<'a> Renderer<'a> {
-    pub fn new(dropped: &'a [bool], tabs: &'a Tabs<'a>) -> Self {
+impl<'a, 'r> Renderer<'a, 'r> {
+    pub fn new(dropped: &'a [bool], tabs: &'a Tabs<'a>, rules: &'a Rules<'r>) -> Self {
         Self {
             dropped,
             tabs,
+            rules,
             buttons: Buttons::new(),
             writer: Writer::default(),
             level: 1,
@@ -165,16 +169,18 @@ impl<'a> Renderer<'a> {
             "dd" => self.between(Gap::Line, node),
             "td" | "th" if node.span().len() > MAX_INLINE_CELL_NODES => self.between(Gap::Block, node),
             "td" | "th" | "button" | "label" => self.between(Gap::Space, node),
-            "sup" => {
-                // A footnote mark must not turn $25 into $251.
-                let is_number = node.texts().next().is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()));
-                if is_number && self.writer.is_in_number() {
-                    self.writer.text("^");
-                }
-                self.children(node);
-            }
             _ if node.is_block() => self.between(Gap::Block, node),
-            _ => self.children(node),
+            _ => self.inline(node),
+        }
+    }
+
+    fn inline(&mut self, node: Node) {
+        if self.writer.is_in_number() && inline::is_note_mark(node, self.rules) {
+            self.writer.text(RAISED);
+        }
+        match inline::symbols(node, self.rules).filter(|_| node.children().all(|text| !self.dropped[text.id])) {
+            Some(symbols) => self.writer.text(&symbols),
+            None => self.children(node),
         }
     }
 

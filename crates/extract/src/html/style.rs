@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::dom::{Dom, Node};
 use crate::look::{Colour, Look, Rgb};
+use crate::symbols::Face;
 
 /// An offset of this many pixels puts an element off any screen.
 const OFF_SCREEN: f64 = -999.0;
@@ -56,6 +57,8 @@ impl Style {
                     let is_absolute = value.ends_with("px") || value.ends_with("pt");
                     style.look.size = Some(number().filter(|&size| is_absolute || size == 0.0).unwrap_or(f64::MAX));
                 }
+                "vertical-align" => style.look.is_raised = Some(matches!(value, "super" | "top" | "text-top")),
+                "font-family" => style.look.face = Some(Face::named(value)),
                 "color" => style.look.ink = Some(colour(value)),
                 "background" | "background-color" => style.look.ground = Some(colour(value)),
                 "background-image" | "text-shadow" | "box-shadow" if value != "none" => {
@@ -157,6 +160,7 @@ impl<'a> Rules<'a> {
         let attribute = |name| node.attribute(name).map(|value| colour(&value.to_ascii_lowercase()));
         style.look.ink = attribute("color").or((node.tag() == "a").then_some(Colour::Unknown));
         style.look.ground = node.attribute("background").map(|_| Colour::Unknown).or_else(|| attribute("bgcolor"));
+        style.look.face = node.attribute("face").map(Face::named);
         style.is_folded = node.attribute("hidden").map(|until| until != "until-found");
         let classes =
             node.attribute("class").unwrap_or_default().split_ascii_whitespace().map(|class| (CLASSES, class));

@@ -2,6 +2,7 @@
 
 use super::buttons::Button;
 use crate::linked::Linked;
+use crate::spelling::ends_in_number;
 
 /// Deeper lists are not indented further.
 const MAX_INDENT: usize = 12;
@@ -89,7 +90,7 @@ impl Writer {
 
     /// Whether the next word would extend a number.
     pub fn is_in_number(&self) -> bool {
-        self.gap <= Gap::Edge && self.markdown.ends_with(|c: char| c.is_ascii_digit())
+        self.gap <= Gap::Edge && ends_in_number(&self.markdown)
     }
 
     pub fn text(&mut self, text: &str) {

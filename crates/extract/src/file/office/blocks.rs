@@ -7,11 +7,21 @@ use anydoc::model::{Block, CellSlot, Document, Inline, LinkTarget, List, Table, 
 use crate::file::grid::{Grid, Merge};
 use crate::file::writer::Writer;
 use crate::linked::Linked;
-use crate::{ExtractError, Part};
+use crate::look::Look;
+use crate::spelling::Speller;
+use crate::{ExtractError, Part, symbols};
 
 /// The whole document, and then its notes.
 pub(super) fn part(document: &Document) -> Result<Option<Part>, ExtractError> {
-    let blocks = Blocks::new(document);
+    whole(document, &Blocks::new(document))
+}
+
+/// The same for a document in which italics stand for raised text.
+pub(super) fn part_with_raised_italics(document: &Document) -> Result<Option<Part>, ExtractError> {
+    whole(document, &Blocks { are_italics_raised: true, ..Blocks::new(document) })
+}
+
+fn whole(document: &Document, blocks: &Blocks<'_>) -> Result<Option<Part>, ExtractError> {
     let mut out = Writer::default();
     blocks.write(&document.blocks, &mut out)?;
     for (note, number) in document.notes.iter().zip(1..) {
@@ -25,11 +35,13 @@ pub(super) fn part(document: &Document) -> Result<Option<Part>, ExtractError> {
 
 pub(super) struct Blocks<'a> {
     note_numbers: HashMap<&'a str, usize>,
+    are_italics_raised: bool,
 }
 
 impl<'a> Blocks<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { note_numbers: document.notes.iter().map(|note| note.id.as_str()).zip(1..).collect() }
+        let note_numbers = document.notes.iter().map(|note| note.id.as_str()).zip(1..).collect();
+        Self { note_numbers, are_italics_raised: false }
     }
 
     pub fn write(&self, blocks: &[Block], out: &mut Writer) -> Result<(), ExtractError> {
@@ -99,10 +111,15 @@ impl<'a> Blocks<'a> {
     /// Struck-through text is left out: it is what the document no longer says.
     fn text(&self, inlines: &[Inline]) -> Linked {
         let mut line = Linked::default();
+        let mut speller = Speller::default();
         for inline in inlines {
             match inline {
                 Inline::Text { style, .. } if style.strike => {}
-                Inline::Text { text, .. } | Inline::Math(text) => line.push_str(text),
+                Inline::Text { text, style } => {
+                    let look = Look::raised(self.are_italics_raised && style.italic);
+                    speller.write(&symbols::guessed(text), look, &mut line.text);
+                }
+                Inline::Math(text) => line.push_str(text),
                 Inline::Link { content, target } => {
                     let start = line.len();
                     line.append(&self.text(content));

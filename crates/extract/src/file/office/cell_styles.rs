@@ -8,6 +8,7 @@ use super::theme::Theme;
 use super::xml::{self, Path};
 use crate::ExtractError;
 use crate::look::{Colour, Look};
+use crate::symbols::Face;
 
 #[derive(Default)]
 pub(super) struct Style {
@@ -29,6 +30,8 @@ impl Font {
         match path.name() {
             "strike" => self.is_struck = path.flag("val").unwrap_or(true),
             "sz" => self.look.size = path.attribute("val").and_then(|size| size.parse().ok()),
+            "vertAlign" => self.look.is_raised = path.attribute("val").map(|position| position == "superscript"),
+            "name" | "rFont" => self.look.face = path.attribute("val").map(|name| Face::named(&name)),
             "color" => self.look.ink = Some(colour(path, theme)),
             _ => {}
         }

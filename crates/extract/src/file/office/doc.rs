@@ -3,6 +3,7 @@
 //! `anydoc` reads both as ordinary text, so a fee changed from $10 to $20 would come out as "$10$20". They are
 //! properties of a run, as being struck through is, so they are turned into that, which is left out.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::compound::{Compound, u16_at, u32_at};
@@ -21,6 +22,9 @@ pub(super) const STRUCK: u16 = 0x0837;
 const LISTED_INK: u16 = 0x2A42;
 const INK: u16 = 0x6870;
 const HIGHLIGHT: u16 = 0x2A0C;
+const ITALIC: u16 = 0x0836;
+/// 1 for a run above the line.
+const POSITION: u16 = 0x2A48;
 const SHADING: u16 = 0xCA71;
 /// The shading of a paragraph, old and new, and being in a table, whose cells may be shaded.
 const GROUNDS: [u16; 3] = [0x442D, 0xC64D, 0x2416];
@@ -46,6 +50,10 @@ pub(super) fn strike_unseen(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
             let ground = if shaded.as_ref().is_some_and(is_on_paper) { Colour::WHITE } else { Colour::Unknown };
             let length = usize::from(page[*start]);
             has_hidden_text |= strike_in_properties(page.get_mut(start + 1..start + 1 + length)?, ground);
+        }
+        for start in BTreeSet::from_iter(runs.iter().map(|(_, start)| *start).filter(|&start| start > 0)) {
+            let length = usize::from(page[start]);
+            italicise_if_raised(page.get_mut(start + 1..start + 1 + length)?);
         }
     }
     Some((file.with_stream("WordDocument", &document)?, has_hidden_text))
@@ -110,6 +118,17 @@ pub(super) fn split(properties: &[u8]) -> Vec<(u16, Range<usize>)> {
         at += 2 + size;
     }
     found
+}
+
+/// `anydoc` tells which runs are in italics, which is of no use here, and not which are raised. So the one stands for
+/// the other.
+fn italicise_if_raised(properties: &mut [u8]) {
+    let found = split(properties);
+    let is_raised = found.iter().any(|(code, operand)| *code == POSITION && properties[operand.start] == 1);
+    for (_, operand) in found.iter().filter(|(code, _)| matches!(*code, ITALIC | POSITION)) {
+        properties[operand.start - 2..operand.start].copy_from_slice(&ITALIC.to_le_bytes());
+        properties[operand.start] = is_raised.into();
+    }
 }
 
 /// Returns whether the run was hidden.

@@ -8,10 +8,12 @@ mod cell_styles;
 mod compound;
 mod doc;
 mod doc_styles;
+mod drawn_text;
 mod margins;
 mod open_document;
 mod package;
 mod rtf;
+mod rtf_spelling;
 mod sheet;
 mod slide_looks;
 mod slides;
@@ -30,9 +32,26 @@ use memchr::memmem;
 use self::package::Package;
 use super::writer::Writer;
 use super::{Format, detect, limits};
-use crate::{ExtractError, Extracted, Part};
+use crate::linked::Linked;
+use crate::{ExtractError, Extracted, Part, symbols};
 
 pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractError> {
+    read_format(bytes, format).map(without_unknown_symbols)
+}
+
+fn without_unknown_symbols(mut document: Extracted) -> Extracted {
+    if document.parts.iter().any(|part| part.markdown.contains(symbols::is_unknown)) {
+        document.warnings.push("Some signs in a symbol font are not known, and were left out.".into());
+        let cleaned = document.parts.into_iter().map(|Part { page, markdown, links }| {
+            let known = markdown.replace(symbols::is_unknown, "");
+            Part::new(page, Linked { text: markdown, links }.laid_out(known))
+        });
+        document.parts = cleaned.filter(|part| !part.markdown.trim().is_empty()).collect();
+    }
+    document
+}
+
+fn read_format(bytes: &[u8], format: Format) -> Result<Extracted, ExtractError> {
     if is_encrypted_package(bytes) {
         return Err(ExtractError::Password);
     }
@@ -51,7 +70,7 @@ pub(super) fn read(bytes: &[u8], format: Format) -> Result<Extracted, ExtractErr
             Ok(Extracted::of(sheets(&parse(&shown, anydoc::Format::Excel)?)?).noting_hidden_text(has_hidden_text))
         }
         Format::Rtf => {
-            let (shown, has_hidden_text) = rtf::strike_unseen(bytes);
+            let (shown, has_hidden_text) = rtf::strike_unseen(&rtf_spelling::spelled_out(bytes));
             Ok(prose(&shown, anydoc::Format::Rtf)?.noting_hidden_text(has_hidden_text))
         }
         _ => read_doc(bytes),
@@ -69,7 +88,8 @@ fn read_doc(bytes: &[u8]) -> Result<Extracted, ExtractError> {
 }
 
 fn prose(bytes: &[u8], parser: anydoc::Format) -> Result<Extracted, ExtractError> {
-    Ok(Extracted::of(blocks::part(&parse(bytes, parser)?)?))
+    let part = if parser == anydoc::Format::Doc { blocks::part_with_raised_italics } else { blocks::part };
+    Ok(Extracted::of(part(&parse(bytes, parser)?)?))
 }
 
 /// Office wraps a zipped document that has a password in a compound file.

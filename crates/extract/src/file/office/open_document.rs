@@ -9,6 +9,8 @@ use super::styles::{Style, Styles};
 use super::xml::{self, Edits, Path, Step};
 use super::{blocks, parse, sheets};
 use crate::look::{Colour, Look};
+use crate::spelling::Speller;
+use crate::symbols::Face;
 use crate::{ExtractError, Extracted};
 
 const CONTENT: &str = "content.xml";
@@ -62,6 +64,7 @@ struct Editor {
     /// Where the last text starts, and the last paragraph that a field hides.
     last_text: usize,
     hidden_paragraph: Option<usize>,
+    speller: Speller,
     has_hidden_text: bool,
 }
 
@@ -86,9 +89,12 @@ impl Editor {
                     if self.look().hides_text() {
                         self.has_hidden_text = true;
                         self.edits.remove(path.event());
+                    } else {
+                        let look = self.look();
+                        self.edits.respell(path, self.speller.respell(text, look));
                     }
                 }
-                Step::Text(_) => {}
+                Step::Text(_) => self.speller.part(),
                 Step::Close(end_tag) => {
                     self.close(path, path.start_tag(0).start..end_tag.end);
                     self.open.pop();
@@ -112,6 +118,9 @@ impl Editor {
                 look.is_hidden = path.attribute("display").map(|display| display == "none");
                 look.size = path.attribute("font-size").and_then(|size| size.strip_suffix("pt")?.parse().ok());
                 look.ink = path.attribute("color").map(|colour| Colour::from_hex(&colour));
+                look.is_raised = path.attribute("text-position").map(|position| is_above_line(&position));
+                look.face =
+                    path.attribute("font-name").or(path.attribute("font-family")).map(|name| Face::named(&name));
                 if path.flag("use-window-font-color") == Some(true) {
                     look.ink = Some(Colour::Unknown);
                 }
@@ -186,6 +195,9 @@ impl Editor {
 
     fn close(&mut self, path: &Path<'_>, element: Range<usize>) {
         let has_text = self.last_text > element.start;
+        if matches!(path.name(), "p" | "h" | "s" | "tab" | "line-break") {
+            self.speller.part();
+        }
         match path.name() {
             "style" => {
                 let key = |name| Some(format!("{} {}", path.attribute("family")?, path.attribute(name)?));
@@ -208,6 +220,11 @@ impl Editor {
             _ => {}
         }
     }
+}
+
+/// From a position such as `super 58%` or `-33% 58%`.
+fn is_above_line(position: &str) -> bool {
+    position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'))
 }
 
 impl Table {

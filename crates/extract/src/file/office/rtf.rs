@@ -45,7 +45,7 @@ pub(super) fn strike_unseen(bytes: &[u8]) -> (Vec<u8>, bool) {
 }
 
 #[derive(Clone, Copy)]
-enum Token<'a> {
+pub(super) enum Token<'a> {
     Open,
     Close,
     /// A control word and its number.
@@ -56,7 +56,7 @@ enum Token<'a> {
 
 impl<'a> Token<'a> {
     /// The token that `bytes` start with, and its length.
-    fn at(bytes: &'a [u8]) -> (Self, usize) {
+    pub fn at(bytes: &'a [u8]) -> (Self, usize) {
         let [b'\\', rest @ ..] = bytes else {
             return match bytes[0] {
                 b'{' => (Self::Open, 1),

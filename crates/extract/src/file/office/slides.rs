@@ -14,7 +14,7 @@ use super::blocks::Blocks;
 use super::package::{Package, relationships_part};
 use super::slide_looks::Slide;
 use super::theme::Theme;
-use super::{parse, xml};
+use super::{drawn_text, parse, xml};
 use crate::file::numbered;
 use crate::file::writer::Writer;
 use crate::{ExtractError, Extracted};
@@ -41,9 +41,12 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         let edits = slide.unseen_runs(&[&template.layout, &template.master], bounds);
         if slide.is_hidden {
             hidden.push(number);
-        } else if !edits.is_empty() {
-            with_hidden_text.push(number);
-            edited.insert(name, edits.apply(&xml));
+            continue;
+        }
+        with_hidden_text.extend((!edits.is_empty()).then_some(number));
+        let shown = drawn_text::spelled_out(&edits.apply(&xml))?;
+        if shown != xml {
+            edited.insert(name, shown);
         }
     }
 

@@ -8,7 +8,9 @@ use super::package::Package;
 use super::word_looks::{self, Cascade};
 use super::xml::{self, Edits, Path, Step};
 use super::{blocks, parse};
-use crate::look::Colour;
+use crate::look::{Colour, Look};
+use crate::spelling::Speller;
+use crate::symbols::{self, Face};
 use crate::{ExtractError, Extracted};
 
 pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
@@ -48,7 +50,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
     Ok(Extracted::of(body.into_iter().chain(margins.finish())).noting_hidden_text(has_hidden_text))
 }
 
-/// Unwraps content controls, turns form fields into text, and removes what is hidden or deleted.
+/// Unwraps content controls, turns form fields and symbols into text, and removes what is hidden or deleted.
 #[derive(Default)]
 struct Editor {
     edits: Edits,
@@ -63,6 +65,7 @@ struct Editor {
     /// The values that the form field in hand can show, and which it does.
     choices: Vec<String>,
     chosen: usize,
+    speller: Speller,
 }
 
 impl Editor {
@@ -75,13 +78,15 @@ impl Editor {
                     if path.is(&["r"]) && cascade.look().is_hidden == Some(true) {
                         editor.doomed.insert(path.start_tag(0).start);
                     }
-                    editor.close(path, end_tag.clone());
+                    editor.close(path, end_tag.clone(), cascade.look());
                 }
                 Step::Text(text) if path.is(&["t"]) && !path.is_within("moveFrom") => {
                     editor.last_text = path.start_tag(0).start;
                     if !text.trim().is_empty() && cascade.look().hides_text() {
                         editor.has_hidden_text = true;
                         editor.edits.remove(path.event());
+                    } else if cascade.look().is_hidden != Some(true) {
+                        editor.edits.respell(path, editor.speller.respell(text, cascade.look()));
                     }
                 }
                 Step::Text(_) => {}
@@ -111,7 +116,7 @@ impl Editor {
         }
     }
 
-    fn close(&mut self, path: &Path<'_>, end_tag: Range<usize>) {
+    fn close(&mut self, path: &Path<'_>, end_tag: Range<usize>, look: Look) {
         let start_tag = path.start_tag(0);
         let element = start_tag.start..end_tag.end;
         // A deleted paragraph would still take up a number.
@@ -130,6 +135,10 @@ impl Editor {
             self.edits.remove(end_tag);
         } else if path.is(&["noBreakHyphen"]) {
             self.edits.replace(element, text_element("-"));
+        } else if path.is(&["r", "sym"]) && !look.hides_text() {
+            self.edits.replace(element, text_element(&symbol(path)));
+        } else if matches!(path.name(), "p" | "tab" | "br") {
+            self.speller.part();
         } else if path.is(&["fldChar"]) {
             let choices = std::mem::take(&mut self.choices);
             if let Some(value) = choices.get(std::mem::take(&mut self.chosen)) {
@@ -137,6 +146,16 @@ impl Editor {
             }
         }
     }
+}
+
+/// What a `sym` element shows.
+fn symbol(path: &Path<'_>) -> String {
+    let code = path.attribute("char").and_then(|digits| char::from_u32(u32::from_str_radix(&digits, 16).ok()?));
+    // A font that is not known here may draw anything for a letter.
+    let code = code.map(|code| u8::try_from(code).map_or(code, symbols::private));
+    let mut text = String::new();
+    code.into_iter().for_each(|code| Face::named(&path.attribute("font").unwrap_or_default()).spell(code, &mut text));
+    text
 }
 
 fn text_element(text: &str) -> String {

@@ -4,6 +4,7 @@ use super::styles::{Style, Styles};
 use super::xml::{self, Path, Step};
 use crate::ExtractError;
 use crate::look::{Colour, Look};
+use crate::symbols::Face;
 
 /// The elements that have a look, each with the child that states it.
 const FORMATTED: [(&str, &str); 4] = [("r", "rPr"), ("p", "pPr"), ("tc", "tcPr"), ("tbl", "tblPr")];
@@ -53,6 +54,11 @@ fn read_property(path: &Path<'_>, look: &mut Look) {
         "sz" => look.size = path.number("val").filter(|&size| size > 0).map(|half_points| half_points as f64 / 2.0),
         "color" => look.ink = Some(Colour::from_hex(&value())),
         "highlight" => look.highlight = Some(Colour::from_name(&value())),
+        "vertAlign" => look.is_raised = Some(value() == "superscript"),
+        "position" if path.number("val").is_some_and(|half_points| half_points > 0) => look.is_raised = Some(true),
+        "rFonts" => {
+            look.face = ["asciiTheme", "ascii"].iter().find_map(|name| Some(Face::named(&path.attribute(name)?)))
+        }
         "shd" => look.ground = Some(shading(path)),
         _ => {}
     }

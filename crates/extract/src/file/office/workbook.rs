@@ -12,6 +12,7 @@ use super::{damaged, sheet};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::Writer;
 use crate::look::Look;
+use crate::spelling::Speller;
 use crate::{ExtractError, Extracted};
 
 pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
@@ -121,9 +122,10 @@ impl RichText {
     pub fn shown(&self, cell: Look) -> (String, bool) {
         let mut shown = String::new();
         let mut has_hidden_text = false;
+        let mut speller = Speller::default();
         let mut add = |text: &str, look: Look| match look.hides_text() {
             true => has_hidden_text |= !text.trim().is_empty(),
-            false => shown += text,
+            false => speller.write(text, look, &mut shown),
         };
         let mut end = 0;
         for (run, look) in &self.runs {

@@ -153,6 +153,11 @@ impl Edits {
         self.0.push((bytes, replacement));
     }
 
+    /// Replaces the text in hand with its plain spelling, if that differs.
+    pub fn respell(&mut self, path: &Path<'_>, plain: Option<String>) {
+        self.0.extend(plain.map(|text| (path.event(), escape::escape(text).into_owned())));
+    }
+
     pub fn remove(&mut self, bytes: Range<usize>) {
         self.replace(bytes, String::new());
     }

@@ -8,6 +8,7 @@ use unicode_bidi::{BidiInfo, Level};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::file::writer::is_list_number;
+use crate::spelling::ends_in_number;
 
 /// A wider gap between glyphs is a space. Kerning stays well under it, and a squeezed space just over.
 pub(super) const WORD_GAP: f64 = 0.14;
@@ -83,7 +84,7 @@ impl Piece {
     pub fn append(&mut self, next: &Piece) {
         let is_raised = (self.baseline - next.baseline).abs() > 0.2 * self.size.max(next.size);
         // A footnote's mark must not become another digit of an amount.
-        let is_mark = is_raised && self.text.ends_with(char::is_numeric) && next.text.starts_with(char::is_numeric);
+        let is_mark = is_raised && ends_in_number(&self.text) && next.text.starts_with(char::is_numeric);
         if next.follows_space || is_mark || !(-0.5..WORD_GAP).contains(&self.gap_to(next)) {
             self.text.push(' ');
         }

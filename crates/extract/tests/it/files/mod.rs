@@ -9,6 +9,7 @@ mod pdf_hidden;
 mod pdf_layout;
 mod properties;
 mod sheets;
+mod spelling;
 mod text;
 
 use citewell_extract::{ExtractError, Extracted, Format, extract};
