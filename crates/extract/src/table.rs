@@ -20,6 +20,17 @@ pub(crate) fn to_markdown(rows: &[Vec<Linked>]) -> Linked {
     markdown
 }
 
+/// Whether a row is a label with its value, or an item in a list of links. Neither can be a header.
+pub(crate) fn is_entry<'a>(mut cells: impl Iterator<Item = &'a Linked> + Clone) -> bool {
+    is_labelled(cells.clone()) || cells.any(|cell| !cell.links.is_empty())
+}
+
+/// Whether a row is a label with its value, such as "Updated:" and a date.
+pub(crate) fn is_labelled<'a>(cells: impl Iterator<Item = &'a Linked>) -> bool {
+    let mut filled = cells.filter(|cell| !cell.is_empty());
+    filled.next().is_some_and(|first| first.ends_with(':')) && filled.last().is_some_and(|last| !last.ends_with(':'))
+}
+
 fn push_row<'a>(markdown: &mut Linked, cells: impl Iterator<Item = &'a Linked>) {
     markdown.push_str(if markdown.is_empty() { "|" } else { "\n|" });
     for cell in cells {

@@ -30,7 +30,14 @@ fn delimiter_and_body(text: &str, usual: u8) -> (u8, &str) {
 
 pub(super) fn grid(text: &str, delimiter: u8) -> Result<Grid, ExtractError> {
     let mut grid = Grid::default();
-    for (row, record) in records(text, delimiter).enumerate() {
+    // Programs that end their lines twice leave an empty one after each record.
+    let is_double_spaced = text.lines().skip(1).step_by(2).all(str::is_empty);
+    let mut row = 0;
+    for record in records(text, delimiter) {
+        // The parser passes over empty lines, which may part two tables.
+        let follows_empty_line =
+            record.position().is_some_and(|at| text.as_bytes().get(at.byte() as usize) == Some(&b'\n'));
+        row += 1 + usize::from(follows_empty_line && !is_double_spaced);
         for (column, field) in record.iter().enumerate() {
             // Exports write ="007" to keep a spreadsheet from dropping the zeros.
             let literal = field.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));

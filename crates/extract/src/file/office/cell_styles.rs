@@ -15,12 +15,14 @@ pub(super) struct Style {
     /// `None` for General.
     pub format: Option<NumberFormat>,
     pub is_struck: bool,
+    pub is_bold: bool,
     pub look: Look,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Font {
     pub is_struck: bool,
+    pub is_bold: bool,
     pub look: Look,
 }
 
@@ -29,6 +31,7 @@ impl Font {
     pub fn take(&mut self, path: &Path<'_>, theme: &Theme) {
         match path.name() {
             "strike" => self.is_struck = path.flag("val").unwrap_or(true),
+            "b" => self.is_bold = path.flag("val").unwrap_or(true),
             "sz" => self.look.size = path.attribute("val").and_then(|size| size.parse().ok()),
             "vertAlign" => self.look.is_raised = path.attribute("val").map(|position| position == "superscript"),
             "name" | "rFont" => self.look.face = path.attribute("val").map(|name| Face::named(&name)),
@@ -92,7 +95,7 @@ pub(super) fn read(xml: &str, theme: &Theme) -> Result<Vec<Style>, ExtractError>
             let format = code
                 .filter(|code| !matches!(*code, "General" | "@" | ";;;"))
                 .and_then(|code| NumberFormat::parse(code).ok());
-            styles.push(Style { format, is_struck: font.is_struck, look });
+            styles.push(Style { format, is_struck: font.is_struck, is_bold: font.is_bold, look });
         }
     })?;
     Ok(styles)

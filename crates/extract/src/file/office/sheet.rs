@@ -30,6 +30,7 @@ pub(super) fn read(xml: &str, book: &Workbook) -> Result<Sheet, ExtractError> {
         match step {
             Step::Text(text) if path.is(&["v"]) => reader.cell.value += text,
             Step::Close(_) if path.is(&["c"]) => reader.finish_cell(book)?,
+            Step::Close(_) if path.is(&["row"]) => reader.finish_row(),
             _ if path.is_within("is") => reader.cell.inline.take(&step, path, &mut reader.cell.font, &book.theme),
             Step::Open => reader.open(path),
             _ => {}
@@ -48,6 +49,8 @@ struct Reader {
     hidden_columns: Vec<RangeInclusive<usize>>,
     row: usize,
     is_row_hidden: bool,
+    /// Whether all its text so far is in bold, once it has some.
+    is_row_bold: Option<bool>,
     column: usize,
     cell: Cell,
 }
@@ -86,14 +89,24 @@ impl Reader {
         }
     }
 
+    fn finish_row(&mut self) {
+        if self.is_row_bold.take() == Some(true) {
+            self.sheet.grid.emphasise(self.row);
+        }
+    }
+
     fn finish_cell(&mut self, book: &Workbook) -> Result<(), ExtractError> {
         let cell = std::mem::take(&mut self.cell);
         self.sheet.has_uncalculated_formula |= cell.has_formula && cell.value.is_empty() && cell.kind != "str";
+        let is_bold = book.styles.get(cell.style).is_some_and(|style| style.is_bold);
         let (text, has_unseen_text) = cell.shown(book, self.paper);
         self.sheet.has_unseen_text |= has_unseen_text;
         if self.is_row_hidden || self.hidden_columns.iter().any(|columns| columns.contains(&self.column)) {
             self.sheet.has_hidden_cells |= !text.is_empty();
             return Ok(());
+        }
+        if !text.is_empty() {
+            self.is_row_bold = Some(is_bold && self.is_row_bold != Some(false));
         }
         self.sheet.grid.add(self.row, self.column, text)
     }

@@ -21,7 +21,8 @@ pub(super) fn write(grid: &[Vec<Slot>], caption: Linked, budget: &mut Budget) ->
     for (index, row) in grid.iter().enumerate() {
         let is_marked = row.iter().all(|slot| slot.is_header() || slot.text().is_empty());
         let is_first = tables.header.is_empty();
-        let is_header = if is_first { is_marked || !has_amount(row) } else { is_marked && !has_amount(row) };
+        let is_header =
+            if is_first { is_marked || !(has_amount(row) || is_entry(row)) } else { is_marked && !has_amount(row) };
         if is_banner(row, width) || (!is_first && is_marked && is_lone_label(row, width)) {
             tables.flush(budget)?;
             tables.add_banner(&row[0], index + 1 == grid.len());
@@ -46,6 +47,10 @@ pub(super) fn write(grid: &[Vec<Slot>], caption: Linked, budget: &mut Budget) ->
 
 fn texts(row: &[Slot]) -> Vec<Linked> {
     row.iter().map(|slot| slot.text().clone()).collect()
+}
+
+fn is_entry(row: &[Slot]) -> bool {
+    table::is_entry(row.iter().map(Slot::text))
 }
 
 fn has_span(row: &[Slot]) -> bool {

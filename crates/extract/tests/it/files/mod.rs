@@ -2,6 +2,7 @@
 
 pub mod build;
 mod formats;
+mod headers;
 mod office;
 mod office_hidden;
 mod pdf;

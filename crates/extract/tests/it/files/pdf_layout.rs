@@ -63,7 +63,8 @@ fn a_wrapped_label_stays_with_its_amount_and_leaders_go() {
         at(72, 3, "Writ of"),
         at(72, 4, "Execution ...........................$40"),
     ];
-    let expected = "| Motion | $60 |\n| --- | --- |\n| Petition to change the name of a child | $435 |\n| Writ of Execution | $40 |";
+    let expected = "| | |\n| --- | --- |\n| Motion | $60 |\n\
+                    | Petition to change the name of a child | $435 |\n| Writ of Execution | $40 |";
     assert_eq!(page(drawn), expected);
 }
 

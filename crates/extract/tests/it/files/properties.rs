@@ -1,5 +1,7 @@
 //! What holds for any input.
 
+use std::collections::BTreeSet;
+
 use citewell_extract::{Format, extract};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -54,7 +56,11 @@ proptest! {
         };
         let rows: Vec<_> = kinds.iter().map(|row| row.iter().map(&mut cell).collect::<Vec<_>>().join(",")).collect();
         let text = markdown(format!("w0w\n{}", rows.join("\n")), Format::Csv);
-        prop_assert_eq!(marks(&text), (0..count).collect::<Vec<_>>());
+        // A heading over several columns is repeated on each, within the one line of the header.
+        let once_a_line = |line: &str| BTreeSet::from_iter(marks(line));
+        let mut found: Vec<usize> = text.lines().flat_map(once_a_line).collect();
+        found.sort_unstable();
+        prop_assert_eq!(found, (0..count).collect::<Vec<_>>());
     }
 
     #[test]

@@ -3,20 +3,16 @@
 //! A chunk of a long table repeats the first row, so titles and notes are lifted out of the table, stacked headers are
 //! joined, and a merged label is given to every row that it covers.
 
+mod bounds;
+mod kinds;
+
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::limits::{CELLS, TEXT_MIB};
-use super::writer::{Writer, is_figure, on_one_line};
+use super::writer::{Writer, on_one_line};
 use crate::ExtractError;
 use crate::linked::Linked;
-
-/// The most rows that are joined into one header.
-const HEADER_ROWS: usize = 3;
-
-/// The most rows of notes that are looked past for a header.
-const PREAMBLE_ROWS: usize = 8;
-/// A row with a longer cell, in bytes, is not part of a header.
-const LONGEST_HEADING: usize = 60;
 
 /// Cells that show one value, that of the first.
 #[derive(Clone, Debug)]
@@ -33,6 +29,8 @@ type Row = Vec<(usize, Linked)>;
 pub(super) struct Grid {
     rows: Vec<Row>,
     merges: Vec<Merge>,
+    /// The rows that the file itself sets apart as headings.
+    emphasised: BTreeSet<usize>,
     cells: usize,
     bytes: usize,
 }
@@ -65,7 +63,14 @@ impl Grid {
         }
     }
 
+    pub fn emphasise(&mut self, row: usize) {
+        self.emphasised.insert(row);
+    }
+
     pub fn write(mut self, out: &mut Writer) -> Result<(), ExtractError> {
+        if self.merges.is_empty() {
+            self.merges = self.implied_merges();
+        }
         let tables = self.tables();
         self.merges.sort_by_key(|merge| merge.rows.start);
         let headers: Vec<_> = tables.iter().map(|table| self.header(table)).collect();
@@ -75,71 +80,14 @@ impl Grid {
         for (table, header) in tables.into_iter().zip(headers) {
             write_lines(&self.rows[next..table.start], out);
             next = table.end;
-            out.table(&dense(&mut self.rows[table], header.len())?);
+            let is_emphasised = self.emphasised.contains(&table.start);
+            for mut rows in side_by_side(&mut self.rows[table], header.len()) {
+                let has_header = header.len() > 1 || is_emphasised || !kinds::starts_with_data(&rows);
+                out.table(&dense(&mut rows, if has_header { header.len() } else { 0 })?);
+            }
         }
         write_lines(&self.rows[next..], out);
         TEXT_MIB.check_bytes(out.len())
-    }
-
-    /// The rows of each table. A table starts at a row of several cells, and a new one at a header after a blank row.
-    fn tables(&self) -> Vec<Range<usize>> {
-        let mut tables: Vec<Range<usize>> = Vec::new();
-        let mut after_blank = false;
-        for (index, row) in self.rows.iter().enumerate() {
-            match (row.len(), tables.last_mut()) {
-                (0, _) => after_blank = true,
-                (1, Some(table)) if table.end == index && self.rows[table.start][0].0 < row[0].0 => table.end += 1,
-                (1, _) => {}
-                (_, Some(table)) if self.is_preamble(table, index) => (*table, after_blank) = (index..index + 1, false),
-                (_, Some(table)) if !(after_blank && self.is_new_header(table, index)) => {
-                    (table.end, after_blank) = (index + 1, false);
-                }
-                _ => {
-                    tables.push(index..index + 1);
-                    after_blank = false;
-                }
-            }
-        }
-        tables
-    }
-
-    /// Whether `table` is only a few lines such as "Updated: 1 July" above the real header, which is far wider.
-    fn is_preamble(&self, table: &Range<usize>, header: usize) -> bool {
-        table.len() <= PREAMBLE_ROWS
-            && self.rows[table.clone()].iter().all(|row| row.len() <= 1 || has_figure(row) || row[0].1.ends_with(':'))
-            && self.rows[table.clone()].iter().all(|row| row.len() < self.rows[header].len())
-            && self.merges.is_empty()
-            && self.is_header(header)
-    }
-
-    /// A row such as "Name change, No fee" is all words too, so a new header has to differ from the old one in its
-    /// columns, or repeat some of it.
-    fn is_new_header(&self, table: &Range<usize>, index: usize) -> bool {
-        let (old, new) = (&self.rows[table.start], &self.rows[index]);
-        let has_same_columns = old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0));
-        self.is_header(index)
-            && (!has_same_columns || old.iter().zip(new).any(|(old, new)| old.0 == new.0 && old.1.text == new.1.text))
-    }
-
-    /// A header is all words, above a row that is not.
-    fn is_header(&self, index: usize) -> bool {
-        !has_figure(&self.rows[index]) && self.rows.get(index + 1).is_some_and(has_figure)
-    }
-
-    /// The rows that head a table: a heading that spans columns has the names of those columns under it.
-    fn header(&self, table: &Range<usize>) -> Range<usize> {
-        let is_subdivided = |row: usize| {
-            let first = self.merges.partition_point(|merge| merge.rows.start < row);
-            let merges = self.merges[first..].iter().take_while(|merge| merge.rows.start == row);
-            let below = &self.rows[row + 1];
-            let is_data = below.iter().any(|(_, text)| text.len() > LONGEST_HEADING || is_amount(text))
-                || (has_figure(below) && below[0].0 <= self.rows[table.start][0].0);
-            let names_columns = |merge: &Merge| below.iter().filter(|cell| merge.columns.contains(&cell.0)).count() > 1;
-            !is_data && merges.into_iter().any(names_columns)
-        };
-        let more =
-            (table.start..table.end.saturating_sub(2)).take(HEADER_ROWS - 1).take_while(|&row| is_subdivided(row));
-        table.start..table.start + 1 + more.count()
     }
 
     /// Repeats merged cells across the columns of a header, and down the rows of a body.
@@ -173,30 +121,33 @@ impl Grid {
     }
 }
 
-fn is_amount(text: &str) -> bool {
-    is_figure(text) && text.contains(['$', '€', '£', '.'])
-}
-
-fn has_figure(row: &Row) -> bool {
-    row.iter().any(|(_, text)| is_figure(text))
-}
-
 fn write_lines(rows: &[Row], out: &mut Writer) {
     for row in rows {
         out.paragraph(Linked::join(row.iter().map(|(_, text)| text.clone()), " "));
     }
 }
 
+/// Takes the cells out of `rows`, as one table or as several that stand side by side.
+fn side_by_side(rows: &mut [Row], header_rows: usize) -> Vec<Vec<Row>> {
+    let mut tables = Vec::new();
+    for start in bounds::later_tables(rows, header_rows).into_iter().rev().chain([0]) {
+        tables.push(rows.iter_mut().map(|row| row.split_off(row.partition_point(|cell| cell.0 < start))).collect());
+    }
+    tables.reverse();
+    tables
+}
+
 /// Takes the text out of `rows`, without empty rows and columns, and with the first `header_rows` as one.
+/// If those are none, the header is blank.
 fn dense(rows: &mut [Row], header_rows: usize) -> Result<Vec<Vec<Linked>>, ExtractError> {
     let mut columns: Vec<usize> = rows.iter().flatten().map(|cell| cell.0).collect();
     columns.sort_unstable();
     columns.dedup();
     CELLS.check(columns.len().saturating_mul(rows.iter().filter(|row| !row.is_empty()).count()))?;
 
-    let mut table: Vec<Vec<Linked>> = Vec::new();
+    let mut table = vec![vec![Linked::default(); columns.len()]];
     for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| !row.is_empty()) {
-        if index == 0 || index >= header_rows {
+        if index >= header_rows {
             table.push(vec![Linked::default(); columns.len()]);
         }
         let last = table.len() - 1;
