@@ -96,7 +96,11 @@ impl Reader {
     }
 
     fn finish_cell(&mut self, book: &Workbook) -> Result<(), ExtractError> {
-        let cell = std::mem::take(&mut self.cell);
+        let mut cell = std::mem::take(&mut self.cell);
+        // Some programs that cannot calculate store 0 for every formula.
+        if cell.has_formula && book.awaits_calculation && cell.value == "0" {
+            cell.value.clear();
+        }
         self.sheet.has_uncalculated_formula |= cell.has_formula && cell.value.is_empty() && cell.kind != "str";
         let is_bold = book.styles.get(cell.style).is_some_and(|style| style.is_bold);
         let (text, has_unseen_text) = cell.shown(book, self.paper);

@@ -13,6 +13,9 @@ use crate::spelling::Speller;
 use crate::symbols::{self, Face};
 use crate::{ExtractError, Extracted};
 
+const FOREIGN_CONTENT: &str =
+    "Some text was not read: it is in another format that Word converts on opening. Open the file and save it again.";
+
 pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
     let main = package.main_part("word/document.xml")?;
     let styles = package.related(&main, "styles")?;
@@ -36,9 +39,11 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
     let mut margins = Margins::default();
     let mut edited = BTreeMap::new();
     let mut has_hidden_text = false;
+    let mut has_foreign_content = false;
     for (name, xml, is_margin) in parts {
         let editor = Editor::of(&xml, Cascade::new(&styles, page))?;
         has_hidden_text |= editor.has_hidden_text;
+        has_foreign_content |= editor.has_foreign_content;
         let shown = editor.edits.apply(&xml);
         if is_margin {
             margins.read(&shown, |path| path.is(&["t"]))?;
@@ -47,7 +52,9 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         }
     }
     let body = blocks::part(&parse(&package.with_parts(&edited)?, anydoc::Format::Docx)?)?;
-    Ok(Extracted::of(body.into_iter().chain(margins.finish())).noting_hidden_text(has_hidden_text))
+    let mut document = Extracted::of(body.into_iter().chain(margins.finish())).noting_hidden_text(has_hidden_text);
+    document.warnings.extend(has_foreign_content.then(|| FOREIGN_CONTENT.into()));
+    Ok(document)
 }
 
 /// Unwraps content controls, turns form fields and symbols into text, and removes what is hidden or deleted.
@@ -55,6 +62,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
 struct Editor {
     edits: Edits,
     has_hidden_text: bool,
+    has_foreign_content: bool,
     /// Where the open elements start that are to be removed.
     doomed: HashSet<usize>,
     /// Where the last paragraph starts whose mark is deleted, and where the last text does.
@@ -101,6 +109,8 @@ impl Editor {
         let is_on = || path.flag("val").unwrap_or(true);
         if path.is(&["tr", "trPr", "del"]) {
             self.doomed.insert(path.start_tag(2).start);
+        } else if path.is(&["altChunk"]) {
+            self.has_foreign_content = true;
         } else if path.is(&["docPr"]) && path.flag("hidden") == Some(true) {
             self.switched_off = path.start_of("r");
         } else if path.is(&["p", "pPr", "rPr", "del"]) || path.is(&["p", "pPr", "rPr", "moveFrom"]) {

@@ -5,15 +5,17 @@ use std::ops::Range;
 use ssfmt::{DateSystem, FormatOptions};
 
 use super::cell_styles::{self, Font, Style};
+use super::margins::Margins;
 use super::package::Package;
+use super::slide_looks::Slide;
 use super::theme::Theme;
 use super::xml::{self, Path, Step};
-use super::{damaged, sheet};
+use super::{damaged, drawn_text, sheet};
 use crate::file::limits::TEXT_MIB;
 use crate::file::writer::Writer;
 use crate::look::Look;
 use crate::spelling::Speller;
-use crate::{ExtractError, Extracted};
+use crate::{ExtractError, Extracted, Part};
 
 pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError> {
     let main = package.main_part("xl/workbook.xml")?;
@@ -28,6 +30,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         styles: cell_styles::read(&related("styles")?, &theme)?,
         theme,
         options: FormatOptions::default(),
+        awaits_calculation: false,
     };
 
     let mut sheets = Vec::new();
@@ -36,6 +39,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
             Step::Open if path.is(&["workbookPr"]) && path.flag("date1904") == Some(true) => {
                 book.options.date_system = DateSystem::Date1904;
             }
+            Step::Open if path.is(&["calcPr"]) => book.awaits_calculation = path.flag("fullCalcOnLoad") == Some(true),
             Step::Open if path.is(&["sheets", "sheet"]) => {
                 let value = |name| path.attribute(name).unwrap_or_default().into_owned();
                 sheets.push((value("name"), value("r:id"), matches!(&*value("state"), "hidden" | "veryHidden")));
@@ -55,7 +59,9 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         let link =
             links.iter().find(|link| link.id == id).ok_or_else(|| damaged(format!("sheet {name} is missing")))?;
         let sheet = sheet::read(&package.part(&link.target)?, &book)?;
-        if sheet.has_unseen_text {
+        let drawing = package.related(&link.target, "drawing")?;
+        let (boxes, has_unseen_boxes) = text_boxes(&package.optional_part(drawing.as_deref())?, &book.theme)?;
+        if sheet.has_unseen_text || has_unseen_boxes {
             extracted.warn_of_hidden(format!("Text that its formatting hides was left out of the sheet \"{name}\"."));
         }
         if sheet.has_hidden_cells {
@@ -70,6 +76,7 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         }
         let heading = out.len();
         sheet.grid.write(&mut out)?;
+        boxes.into_iter().for_each(|part| out.block(part.markdown));
         length += out.len();
         TEXT_MIB.check_bytes(length)?;
         if out.len() > heading {
@@ -77,6 +84,15 @@ pub(super) fn read(package: &mut Package<'_>) -> Result<Extracted, ExtractError>
         }
     }
     Ok(extracted)
+}
+
+/// What the shapes on a sheet say, and whether they have hidden text besides.
+fn text_boxes(drawing: &str, theme: &Theme) -> Result<(Option<Part>, bool), ExtractError> {
+    let unseen = Slide::read(drawing, theme)?.unseen_runs(&[], None);
+    let has_hidden_text = !unseen.is_empty();
+    let mut lines = Margins::default();
+    lines.read(&drawn_text::spelled_out(&unseen.apply(drawing))?, |path| path.is(&["t"]))?;
+    Ok((lines.finish(), has_hidden_text))
 }
 
 fn is_default_name(sheet: &str) -> bool {
@@ -89,6 +105,8 @@ pub(super) struct Workbook {
     pub theme: Theme,
     pub styles: Vec<Style>,
     pub options: FormatOptions,
+    /// Whether it asks to be calculated on opening, as one does that a program wrote.
+    pub awaits_calculation: bool,
 }
 
 /// The text of a cell, without its phonetic guide and its struck-through runs.

@@ -142,6 +142,20 @@ pub fn xlsx_styled(sheet: &str, styles: &str, strings: &str) -> Vec<u8> {
     ])
 }
 
+/// A workbook with these settings, and one sheet that has these shapes on it.
+pub fn xlsx_with_shapes(settings: &str, sheet: &str, shapes: &str) -> Vec<u8> {
+    zip(&[
+        (
+            "xl/workbook.xml",
+            &format!(r#"<workbook><sheets><sheet name="Sheet1" r:id="sheet.xml"/></sheets>{settings}</workbook>"#),
+        ),
+        ("xl/_rels/workbook.xml.rels", &relationships(&[("worksheet", "sheet.xml")])),
+        ("xl/sheet.xml", &format!("<worksheet>{sheet}</worksheet>")),
+        ("xl/_rels/sheet.xml.rels", &relationships(&[("drawing", "drawing.xml")])),
+        ("xl/drawing.xml", &format!("<wsDr>{shapes}</wsDr>")),
+    ])
+}
+
 /// A sheet's rows of text.
 pub fn sheet_data(rows: &[&[&str]]) -> String {
     let cell = |text: &&str| format!("<c t='inlineStr'><is><t>{text}</t></is></c>");

@@ -116,3 +116,9 @@ fn deep_nesting_and_a_huge_inflated_size_are_over_a_limit() {
     bomb[inflated_size..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes());
     assert_eq!(error(bomb, Format::Docx), ExtractError::OverLimit("it has more than 512 MiB once unzipped".into()));
 }
+
+#[test]
+fn content_that_word_has_yet_to_convert_gets_a_warning() {
+    let extracted = read(docx(&(paragraph("Prices") + "<w:altChunk/>")), Format::Docx);
+    assert!(extracted.warnings[0].starts_with("Some text was not read"));
+}

@@ -2,7 +2,7 @@
 
 use citewell_extract::{ExtractError, Format, extract};
 
-use super::build::{sheet_data, xlsx};
+use super::build::{shape, sheet_data, xlsx, xlsx_with_shapes};
 use super::{error, fixture, markdown, pages, read};
 
 #[test]
@@ -118,4 +118,20 @@ fn a_blank_row_may_stand_among_the_notes_above_a_header() {
     let expected = "Revised: 2026-05-01\n\nWindow: North 2\n\n\
                     | Service | Code | Price |\n| --- | --- | --- |\n| Search | A1 | 15 |";
     assert_eq!(markdown(csv, Format::Csv), expected);
+}
+
+#[test]
+fn a_formula_that_waits_to_be_calculated_is_not_zero() {
+    let sheet = "<sheetData><row><c><v>0</v></c></row><row><c><f>A1+15</f><v>0</v></c></row></sheetData>";
+    let waiting = read(xlsx_with_shapes("<calcPr fullCalcOnLoad='1'/>", sheet, ""), Format::Xlsx);
+    assert_eq!(waiting.text(), "0");
+    assert!(waiting.warnings[0].contains("without their values"));
+    assert_eq!(markdown(xlsx_with_shapes("<calcPr/>", sheet, ""), Format::Xlsx), "0\n\n0");
+}
+
+#[test]
+fn the_text_boxes_that_show_follow_their_sheet() {
+    let shapes = shape("", "", "Seniors pay half.") + &shape("<p:cNvPr hidden='1'/>", "", "Seniors pay nothing.");
+    let extracted = read(xlsx_with_shapes("", &sheet_data(&[&["Prices"]]), &shapes), Format::Xlsx);
+    assert_eq!((&*extracted.text(), extracted.left_out.has_hidden_text), ("Prices\n\nSeniors pay half.", true));
 }
