@@ -6,6 +6,7 @@ mod email;
 mod furniture;
 mod grid;
 mod hidden;
+mod icons;
 mod inline;
 mod links;
 mod metadata;

@@ -9,7 +9,7 @@ use super::numbering::Numbering;
 use super::style::Rules;
 use super::widgets::{self, Tabs};
 use super::writer::{Gap, Writer};
-use super::{email, inline, links};
+use super::{email, icons, inline, links};
 use crate::linked::Linked;
 use crate::spelling::RAISED;
 
@@ -168,6 +168,11 @@ impl<'a, 'r> Renderer<'a, 'r> {
             }
             "dd" => self.between(Gap::Line, node),
             "td" | "th" if node.span().len() > MAX_INLINE_CELL_NODES => self.between(Gap::Block, node),
+            "input" if icons::shows_a_state(node) => {
+                self.writer.gap(Gap::Space);
+                self.writer.text(icons::tick_box(node));
+                self.writer.gap(Gap::Space);
+            }
             "td" | "th" | "button" | "label" => self.between(Gap::Space, node),
             _ if node.is_block() => self.between(Gap::Block, node),
             _ => self.inline(node),
@@ -178,10 +183,27 @@ impl<'a, 'r> Renderer<'a, 'r> {
         if self.writer.is_in_number() && inline::is_note_mark(node, self.rules) {
             self.writer.text(RAISED);
         }
+        self.part_if_apart(node);
         match inline::symbols(node, self.rules).filter(|_| node.children().all(|text| !self.dropped[text.id])) {
             Some(symbols) => self.writer.text(&symbols),
             None => self.children(node),
         }
+        self.part_if_apart(node);
+    }
+
+    fn part_if_apart(&mut self, node: Node) {
+        if self.writer.is_in_word() && inline::stands_apart(node, self.rules) {
+            self.writer.gap(Gap::Space);
+        }
+    }
+
+    /// A cell's words or, if it has none, what its icon says.
+    fn cell(&mut self, cell: Node) -> Linked {
+        let mut text = self.line(cell);
+        if text.is_empty() {
+            text.push_str(icons::meaning(cell, self.dropped).unwrap_or_default());
+        }
+        text
     }
 
     fn heading(&mut self, level: usize, node: Node) {
@@ -202,13 +224,13 @@ impl<'a, 'r> Renderer<'a, 'r> {
 
     /// The blocks of Markdown for `node` if it is a table of data.
     fn table(&mut self, node: Node) -> Option<Vec<Linked>> {
-        if node.tag() != "table" || !grid::holds_data(node) {
+        if !grid::is_table(node) || !grid::holds_data(node) {
             return None;
         }
         let mut budget = self.budget;
         let blocks = grid::to_blocks(node, &mut budget, |cell| {
             let mut containers = iter::once(cell).chain(cell.ancestors()).take_while(|outer| outer.id != node.id);
-            if containers.any(|outer| self.dropped[outer.id]) { Linked::default() } else { self.line(cell) }
+            if containers.any(|outer| self.dropped[outer.id]) { Linked::default() } else { self.cell(cell) }
         });
         self.budget = budget;
         blocks

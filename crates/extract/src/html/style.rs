@@ -20,6 +20,9 @@ pub(super) struct Style {
     pub is_faded: Option<bool>,
     /// Whether it lifts the element over others, whose colours are then behind it.
     pub is_lifted: Option<bool>,
+    /// Whether it gives the element a box of its own, and each of its children one.
+    pub is_box: Option<bool>,
+    pub has_boxes: Option<bool>,
 }
 
 impl Style {
@@ -30,6 +33,8 @@ impl Style {
             is_folded: self.is_folded.or(earlier.is_folded),
             is_faded: self.is_faded.or(earlier.is_faded),
             is_lifted: self.is_lifted.or(earlier.is_lifted),
+            is_box: self.is_box.or(earlier.is_box),
+            has_boxes: self.has_boxes.or(earlier.has_boxes),
         }
     }
 
@@ -42,7 +47,11 @@ impl Style {
             let value = value.trim().trim_end_matches("!important").trim_end();
             let number = || value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%').parse::<f64>().ok();
             match property.trim() {
-                "display" => style.is_folded = Some(value == "none"),
+                "display" => {
+                    style.is_folded = Some(value == "none");
+                    style.is_box = Some(matches!(value, "block" | "flex" | "grid" | "table-cell" | "table-row"));
+                    style.has_boxes = Some(value.ends_with("flex") || value.ends_with("grid"));
+                }
                 "visibility" if matches!(value, "hidden" | "collapse") => style.is_folded = Some(true),
                 "left" | "top" | "text-indent" | "margin-left"
                     if number().is_some_and(|offset| offset <= OFF_SCREEN) =>

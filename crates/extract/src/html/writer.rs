@@ -93,6 +93,11 @@ impl Writer {
         self.gap <= Gap::Edge && ends_in_number(&self.markdown)
     }
 
+    /// Whether the next word would touch the last.
+    pub fn is_in_word(&self) -> bool {
+        self.gap <= Gap::Edge && self.markdown.ends_with(char::is_alphanumeric)
+    }
+
     pub fn text(&mut self, text: &str) {
         for (index, word) in text.split(char::is_whitespace).enumerate() {
             if index > 0 {

@@ -20,7 +20,7 @@ pub(super) fn is_kept(name: &[u8]) -> bool {
             | b"rowspan" | b"src" | b"start" | b"style" | b"type" | b"value"
     ) || matches!(
         name,
-        b"data" | b"data-href" | b"data-lazy-src" | b"data-src" | b"face" | b"hreflang" | b"name"
+        b"checked" | b"data" | b"data-href" | b"data-lazy-src" | b"data-src" | b"disabled" | b"face" | b"hreflang" | b"name"
     )
 }
 

@@ -3,7 +3,7 @@
 use std::ops::{AddAssign, Index};
 
 use crate::html::dom::{Dom, Node};
-use crate::html::{email, widgets};
+use crate::html::{email, icons, widgets};
 
 /// A run of text with this many bytes is taken to be a sentence.
 const SENTENCE: u32 = 60;
@@ -130,7 +130,7 @@ fn is_link(node: Node) -> bool {
 
 fn is_field(node: Node) -> bool {
     match node.tag() {
-        "input" => node.attribute("type") != Some("hidden"),
+        "input" => node.attribute("type") != Some("hidden") && !icons::shows_a_state(node),
         "select" | "textarea" => true,
         _ => false,
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Budget, cells, rows};
+use super::{Budget, cells, is_header_cell, rows};
 use crate::html::dom::Node;
 use crate::linked::Linked;
 
@@ -53,7 +53,7 @@ pub(super) fn expand(
             if column >= MAX_COLUMNS {
                 return None;
             }
-            let is_header = node.tag() == "th" || section.tag() == "thead" || is_bold(node);
+            let is_header = is_header_cell(node) || section.tag() == "thead" || is_bold(node);
             let slot = Slot(Some(Rc::new(Cell { text, is_header })));
             let height = span(node, "rowspan").map_or(1, |rows| if rows == 0 { usize::MAX } else { rows });
             let end = column + span(node, "colspan").unwrap_or(1).clamp(1, MAX_COLUMNS);

@@ -54,3 +54,49 @@ fn notes_captions_and_headers_without_rows_are_kept() {
         assert!(text(page).contains(phrase), "{phrase}");
     }
 }
+
+#[test]
+fn roles_make_a_table_too() {
+    let row = |role, cells: [&str; 3]| {
+        format!("<div role=row>{}</div>", cells.map(|text| format!("<span role={role}>{text}</span>")).concat())
+    };
+    let rows = row("columnheader", ["Item", "Desk", "Post"]) + &row("cell", ["Search", "15", "20"]);
+    let expected = "| Item | Desk | Post |\n| --- | --- | --- |\n| Search | 15 | 20 |";
+    assert_eq!(text(&format!("<div role=table>{rows}</div>")), expected);
+    assert_eq!(text(&format!("<div role=grid><div role=rowgroup>{rows}</div></div>")), expected);
+    assert_eq!(text(&format!("<div role=table>Prices{rows}</div>")), "Prices\n\nItem Desk Post\n\nSearch 15 20");
+}
+
+#[test]
+fn values_in_boxes_of_their_own_do_not_run_together() {
+    for markup in [
+        "<p style='display:flex'><span>Window 3</span><span>25.00</span>",
+        "<p class='d-flex gap-2'>Window 3<b>25.00</b>",
+        "<p><span style='display:block'>Window 3</span>25.00",
+        "<style>.price{display:table-cell}</style><p>Window 3<span class=price>25.00</span>",
+    ] {
+        assert_eq!(text(markup), "Window 3 25.00", "{markup}");
+    }
+}
+
+#[test]
+fn a_cell_with_only_an_icon_says_what_the_icon_does() {
+    for (icon, said) in [
+        ("<img src=a.png alt=Open>", "Open"),
+        ("<i class='bi bi-x' aria-label=Closed></i>", "Closed"),
+        ("<svg><title>Open</title><path/></svg>", "Open"),
+        ("<i class='fas fa-check-circle'></i>", "✓"),
+        ("<span class=material-symbols-outlined>close</span>", "✗"),
+        ("<input type=checkbox checked>", "[x]"),
+        ("<img hidden alt=Open><input type=checkbox>", "[ ]"),
+    ] {
+        let page = format!("<table><tr><th>Office<th>Saturdays<tr><td>North<td>{icon}</table>");
+        assert!(text(&page).ends_with(&format!("| North | {said} |")), "{icon}");
+    }
+}
+
+#[test]
+fn a_tick_box_that_cannot_be_changed_shows_its_state() {
+    let order = "<p>It is <label><input type=checkbox disabled>allowed</label> <label><input type=checkbox disabled checked>refused</label>";
+    assert_eq!(text(order), "It is [ ] allowed [x] refused");
+}
