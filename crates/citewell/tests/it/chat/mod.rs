@@ -1,3 +1,6 @@
+mod links;
+mod quoting;
+
 use crate::support::*;
 
 const CHAT: &str = "/v1/chat/completions";
