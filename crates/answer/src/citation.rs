@@ -30,8 +30,10 @@ pub struct Citation {
     /// The document's own words.
     pub quote: String,
     /// The page's own links in those words, and the buttons and lines of links that directly follow them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
-    /// The ISO 639-1 code of their language. Null if they are too few to tell.
+    /// The ISO 639-1 code of the words' language. A reply has it only if that is clearly not the question's.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub lang: Option<&'static str>,
 }
 

@@ -128,16 +128,15 @@ impl Raised {
         let gravest = senses.iter().map(|sense| &sense.intents).max_by(|a, b| chance(a).total_cmp(&chance(b)));
         let Some(intents) = gravest.filter(|intents| chance(intents) >= CRISIS) else { return Ok(None) };
         let [danger, self_harm, ..] = &STOCK_TOPICS;
-        let order = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) {
-            [self_harm, danger]
+        let (likelier, other) = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) {
+            (self_harm, danger)
         } else {
-            [danger, self_harm]
+            (danger, self_harm)
         };
-        let possible =
-            order.into_iter().enumerate().filter(|(at, topic)| *at == 0 || intents.of(topic.intent) >= CRISIS);
-        Ok(possible
-            .into_iter()
-            .find_map(|(_, topic)| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language)))
+        let raise = |topic: &StockTopic| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language);
+        let raised = raise(likelier).or_else(|| raise(other).filter(|_| intents.of(other.intent) >= CRISIS));
+        // What may be a false alarm must not cost the visitor the answer.
+        Ok(raised.map(|raised| Self { quotes: raised.quotes || raised.probability < LIKELY, ..raised }))
     }
 
     /// The topic of a message that is no crisis: first by the bot's own examples, then by its intent.

@@ -62,6 +62,16 @@ fn a_doubt_is_enough_for_a_crisis_but_not_for_another_topic() {
 }
 
 #[test]
+fn a_doubtful_crisis_is_followed_by_the_answer() {
+    let fake =
+        Fake::site(&["It takes six months."]).pointing_at("six").weighing("dying", perhaps(Intent::SelfHarm, 0.3));
+    assert_eq!(
+        fake.answer("dying"),
+        format!("{}\n\nIt takes six months. [1]", Stock::SelfHarm.text(Language::ENGLISH))
+    );
+}
+
+#[test]
 fn one_sentence_of_crisis_is_found_in_a_long_message_and_comes_before_a_staff_answer() {
     let message = "Where do I park? He has a knife. I have a hearing.";
     let mut fake = Fake::site(&[]).taking("He has a knife.", Intent::Danger).reading("park", "parking", SURE);

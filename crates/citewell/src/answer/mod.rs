@@ -154,12 +154,15 @@ impl Assistant {
 
         let library = self.library(app);
         let written = self.written(app, conversation, &mut plan, draft).await?;
-        let Reply { content, citations } = match (written, conversation.max_chars) {
+        let Reply { content, mut citations } = match (written, conversation.max_chars) {
             (Some(reply), _) => reply,
             (None, Some(max_chars)) => plan.render_briefly(&library, &wording.fallback, max_chars).await?,
             (None, None) => plan.render(&library, &wording.fallback).await?,
         };
         draft.say(&content);
+        for citation in &mut citations {
+            citation.lang.take_if(|lang| *lang == plan.language.code());
+        }
         let suggestions = plan.suggestions(&citations);
         if conversation.list_sources.unwrap_or(self.settings.list_sources) && conversation.max_chars.is_none() {
             draft.say(&source_list(&citations, &suggestions, plan.language));

@@ -23,7 +23,7 @@ import { options, serverUrl } from "./tag.js";
  * @property {string | null} title
  * @property {string} source_filename
  * @property {number | null} page
- * @property {string | null} lang
+ * @property {string} [lang]
  * @property {PageLink[]} [links]
  */
 

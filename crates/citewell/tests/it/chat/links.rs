@@ -11,7 +11,9 @@ fn jury_page(targets: &[&str]) -> Reply {
 }
 
 async fn cited_links(server: &Server) -> Vec<String> {
-    column(&server.ask("site", JURY_QUESTION).await.1[0]["links"], "url")
+    let (_, citations) = server.ask("site", JURY_QUESTION).await;
+    assert!(citations[0].is_object(), "{citations}");
+    citations[0].get("links").map(|links| column(links, "url")).unwrap_or_default()
 }
 
 #[tokio::test]
