@@ -15,6 +15,11 @@ const LAST_REPLY = ".log > .message:last-child";
 
 const [server, court] = await Promise.all([startServer(), startCourt()]);
 after(() => Promise.all([server.stop(), court.stop()]));
+court.edits["/interpreters"] = [
+  "Interpreters",
+  `<p>The court provides an interpreter free of charge.</p>
+   <p><a class="btn" role="button" href="/request">Request an interpreter</a></p>`,
+];
 const crawl = await server.api("POST", "/v1/ingest/crawl", {
   namespace: "default",
   seed_urls: [court.url],
@@ -99,6 +104,13 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
         ["https://larkspur.example/zh", "https://larkspur.example/zh"],
       ]);
       assert.deepEqual(await visitor.read(`${LAST_REPLY} .paragraphs`, "textContent"), [[answer]]);
+    });
+
+    test("a crawled page's button comes with its quotation", async (t) => {
+      const visitor = await arrive(t);
+      await visitor.ask("Does the court provide an interpreter free of charge?");
+      const buttons = (await links(visitor, ".paragraphs")).filter(([text]) => text !== "[1]");
+      assert.deepEqual(buttons, [["Request an interpreter", `${court.url}/request`]]);
     });
 
     test("a page's links stand in its quotation, or under it if their place is unsure", async (t) => {
