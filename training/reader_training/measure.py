@@ -38,7 +38,7 @@ def read_all(reader: Reader, collection: Collection, questions: list[Question], 
         batches[-1].append(passage)
 
     ranked: list[list[Read]] = [[] for _ in questions]
-    for batch in batches:
+    for batch in filter(None, batches):
         groups = [Group(collection.passages[at].pieces, [text for _, text in asked[at]]) for at in batch]
         for passage, read in zip(batch, reader.read(groups), strict=True):
             for (at, _), logits in zip(asked[passage], read, strict=True):

@@ -1,7 +1,11 @@
 //! Matching a question with example questions that staff have written.
 
+use std::mem::discriminant;
+
 use citewell_search::words;
 
+use crate::facts::Fact;
+use crate::question::TURN;
 use crate::reading::sigmoid;
 use crate::{Models, Pair, Piece, facts};
 
@@ -58,7 +62,37 @@ fn has_same_words(question: &str, example: &str) -> bool {
 
 /// Monday and Friday are all but the same to the models, and so are two forms' numbers.
 fn is_about_another(question: &str, example: &str) -> bool {
-    let asked = facts::particulars(question);
+    // "What about Monday?" overrules the Friday of the turn before it.
+    let mut turns = question.rsplit(TURN).map(facts::particulars);
+    let asked = turns.find(|facts| !facts.is_empty()).unwrap_or_default();
     let meant = facts::particulars(example);
-    !asked.is_empty() && !meant.is_empty() && !asked.iter().any(|fact| meant.contains(fact))
+    if asked.is_empty() || meant.is_empty() {
+        return false;
+    }
+    let shared: Vec<&Fact> = asked.iter().filter(|fact| meant.iter().any(|other| fact.may_be(other))).collect();
+    let differs = |fact: &Fact| {
+        let is_of_its_kind = |other: &Fact| discriminant(other) == discriminant(fact);
+        meant.iter().any(is_of_its_kind) && !shared.iter().copied().any(is_of_its_kind)
+    };
+    shared.is_empty() || asked.iter().any(differs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_particular_that_both_name_must_agree() {
+        for (question, example, is_another) in [
+            ("open january 8?", "Are you closed on January 8, 2027?", false),
+            ("abren el 8 de enero", "Are you closed on Friday, January 8?", false),
+            ("open friday january 15?", "Are you closed on Friday, January 8?", true),
+            ("open on saturday?", "Are you open on weekends?", false),
+            ("open at 9 am?", "Are you open on Friday?", true),
+            ("open on friday? >> what about monday?", "Are you open on Friday?", true),
+            ("open on friday? >> all day?", "Are you open on Friday?", false),
+        ] {
+            assert_eq!(is_about_another(question, example), is_another, "{question}");
+        }
+    }
 }

@@ -13,6 +13,7 @@
 
 mod check;
 mod citation;
+mod crisis;
 mod display;
 mod examples;
 mod excerpt;

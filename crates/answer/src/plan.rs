@@ -121,7 +121,8 @@ impl Plan {
         }
 
         for (at, question) in questions.iter().enumerate() {
-            let judged = search(library, models, question, DEPTH).await?;
+            let depth = if at == 0 { DEPTH } else { DEPTH / 2 };
+            let judged = search(library, models, question, depth).await?;
             let mut attempt = Self { read_as: question.whole().text().to_owned(), judged, ..plan.clone() };
             attempt.decide(now);
             let answers = matches!(attempt.choice, Choice::Passages(_));

@@ -4,6 +4,9 @@ use citewell_search::{Language, Query};
 
 use crate::{Pair, Passage, pieces};
 
+/// What the models were trained to take for the border between two turns.
+pub(crate) const TURN: &str = " >> ";
+
 /// A question on its own and, if it follows up an earlier one, also after that.
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -14,7 +17,7 @@ pub struct Question {
 impl Question {
     /// The language chooses the glossary.
     pub fn new(text: &str, earlier: Option<&str>, language: Language) -> Self {
-        let following = earlier.map(|earlier| Query::in_language(&format!("{earlier} >> {text}"), language));
+        let following = earlier.map(|earlier| Query::in_language(&format!("{earlier}{TURN}{text}"), language));
         Self { own: Query::in_language(text, language), following }
     }
 

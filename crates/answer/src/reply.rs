@@ -7,6 +7,8 @@ use crate::quoted::{Quotation, quotations};
 use crate::{Choice, Citation, Library, Plan, Suggestion};
 
 const MAX_SUGGESTIONS: usize = 3;
+/// A quotation follows a topic's text only if so many characters are left for it.
+const LEAST_ROOM: usize = 70;
 /// Three stops, since `…` would make a text message take the alphabet that holds less than half as much.
 const MORE: &str = " ...";
 
@@ -90,7 +92,9 @@ impl Plan {
         let first: Vec<_> = self.passages().into_iter().take(1).collect();
         let quotation = quotations(library, &first, self.language).await?.pop();
         let fixed = self.fixed_texts(fallback).join("\n");
-        let Some(quotation) = quotation.filter(|_| fixed.is_empty()) else {
+        let above = if fixed.is_empty() { String::new() } else { format!("{fixed}\n") };
+        let room = max_chars.saturating_sub(above.chars().count());
+        let Some(quotation) = quotation.filter(|_| above.is_empty() || room >= LEAST_ROOM) else {
             let address = self.suggestions(&[]).into_iter().next().and_then(|page| page.source_url);
             let content = shortened(&fixed, max_chars);
             return Ok(Reply {
@@ -98,7 +102,7 @@ impl Plan {
                 citations: Vec::new(),
             });
         };
-        let content = brief_quotation(&quotation, max_chars);
+        let content = above + &brief_quotation(&quotation, room);
         Ok(Reply { content, citations: quotation.citations.into_iter().take(1).collect() })
     }
 

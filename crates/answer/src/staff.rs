@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::examples::{Match, matches};
 use crate::{Models, Translations};
 
-/// Two answers whose examples match within this probability of each other are taken to be for the same question.
-const AS_GOOD: f32 = 0.1;
-
 /// A reply that is given word for word.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct StaffAnswer {
@@ -49,9 +46,15 @@ impl StaffAnswer {
         // Among examples that are equally near, the first are read, so the newest go first.
         examples.sort_by_key(|(staff, _)| staff.saved_at);
         examples.reverse();
-        let found = matches(models, question, &examples).await?;
-        let best = found.first().map_or(0.0, |(_, found)| found.probability);
-        let as_good = found.into_iter().filter(|(_, found)| found.probability >= best - AS_GOOD);
-        Ok(as_good.rev().max_by_key(|(staff, _)| staff.saved_at))
+        let mut found = matches(models, question, &examples).await?.into_iter();
+        let Some(mut best) = found.next() else { return Ok(None) };
+        // A newer answer that is merely on a like question must not displace the one that was asked for.
+        for (staff, rival) in found {
+            let older = [((), best.1.example.as_str())];
+            if staff.saved_at > best.0.saved_at && !matches(models, &rival.example, &older).await?.is_empty() {
+                best = (staff, rival);
+            }
+        }
+        Ok(Some(best))
     }
 }

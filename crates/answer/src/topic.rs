@@ -1,18 +1,12 @@
 //! Kinds of message that get a fixed text before, or instead of, the site's own words.
 
-use citewell_extract::sentences;
-use citewell_search::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::examples::matches;
 use crate::{Inquiry, Intent, Intents, Models, Stock, Translations};
 
-/// A crisis is assumed from this probability on. A false alarm costs a visitor two lines, and a miss may cost far more.
-const CRISIS: f32 = 0.15;
-/// Any other topic must be more likely than all else together, with some to spare.
-const LIKELY: f32 = 0.6;
-/// A long message is also judged in up to so many parts, since one sentence of crisis can drown in the rest.
-const MAX_PARTS: usize = 8;
+/// Any topic but a crisis must be more likely than all else together.
+pub(crate) const LIKELY: f32 = 0.5;
 
 /// A topic that every bot has, unless it is switched off.
 pub struct StockTopic {
@@ -20,7 +14,7 @@ pub struct StockTopic {
     pub id: &'static str,
     /// Its text.
     pub text: Stock,
-    intent: Intent,
+    pub(crate) intent: Intent,
     /// Whether a passage that answers the message may follow the text.
     quotes: bool,
     /// A question that finds the site's own page on the topic.
@@ -94,7 +88,8 @@ pub struct Raised {
 
 impl Raised {
     /// `None` if the bot has switched the topic off.
-    fn new(id: &str, probability: f32, topics: &[Topic], language: Language) -> Option<Self> {
+    pub(crate) fn new(id: &str, probability: f32, inquiry: Inquiry<'_>) -> Option<Self> {
+        let Inquiry { topics, language, .. } = inquiry;
         let own = topics.iter().find(|topic| topic.id == id);
         let stock = STOCK_TOPICS.iter().find(|topic| topic.id == id);
         if own.is_some_and(|own| !own.enabled) {
@@ -121,22 +116,18 @@ impl Raised {
         self.intent == Some(Intent::Person)
     }
 
-    /// The crisis that a message tells of, if any. It needs no search and no reading.
-    pub async fn crisis<M: Models>(models: &M, inquiry: Inquiry<'_>) -> Result<Option<Self>, M::Error> {
-        let senses = models.understand(whole_and_parts(inquiry.question)).await?;
-        let chance = |intents: &Intents| intents.of(Intent::Danger) + intents.of(Intent::SelfHarm);
-        let gravest = senses.iter().map(|sense| &sense.intents).max_by(|a, b| chance(a).total_cmp(&chance(b)));
-        let Some(intents) = gravest.filter(|intents| chance(intents) >= CRISIS) else { return Ok(None) };
-        let [danger, self_harm, ..] = &STOCK_TOPICS;
-        let (likelier, other) = if intents.of(Intent::SelfHarm) > intents.of(Intent::Danger) {
-            (self_harm, danger)
-        } else {
-            (danger, self_harm)
-        };
-        let raise = |topic: &StockTopic| Self::new(topic.id, chance(intents), inquiry.topics, inquiry.language);
-        let raised = raise(likelier).or_else(|| raise(other).filter(|_| intents.of(other.intent) >= CRISIS));
-        // What may be a false alarm must not cost the visitor the answer.
-        Ok(raised.map(|raised| Self { quotes: raised.quotes || raised.probability < LIKELY, ..raised }))
+    /// The likeliest of the chosen topics that has an example which means the same as the message.
+    pub(crate) async fn by_example<M: Models>(
+        models: &M,
+        inquiry: Inquiry<'_>,
+        is_chosen: impl Fn(&str) -> bool,
+    ) -> Result<Option<Self>, M::Error> {
+        let mut examples = Vec::new();
+        for topic in inquiry.topics.iter().filter(|topic| topic.enabled && is_chosen(&topic.id)) {
+            examples.extend(topic.examples.iter().map(|example| (topic.id.as_str(), example.as_str())));
+        }
+        let found = matches(models, inquiry.question, &examples).await?;
+        Ok(found.into_iter().find_map(|(id, found)| Self::new(id, found.probability, inquiry)))
     }
 
     /// The topic of a message that is no crisis: first by the bot's own examples, then by its intent.
@@ -145,24 +136,12 @@ impl Raised {
         inquiry: Inquiry<'_>,
         intents: &Intents,
     ) -> Result<Option<Self>, M::Error> {
-        let mut examples = Vec::new();
-        for topic in inquiry.topics.iter().filter(|topic| topic.enabled) {
-            examples.extend(topic.examples.iter().map(|example| (topic.id.as_str(), example.as_str())));
-        }
-        let by_example =
-            matches(models, inquiry.question, &examples).await?.into_iter().map(|(id, found)| (id, found.probability));
-        let by_intent = STOCK_TOPICS.iter().map(|topic| (topic.id, intents.of(topic.intent)));
-        let mut found = by_example.chain(by_intent.filter(|(_, probability)| *probability >= LIKELY));
-        Ok(found.find_map(|(id, probability)| Self::new(id, probability, inquiry.topics, inquiry.language)))
+        let by_example = Self::by_example(models, inquiry, |id| !is_crisis(id)).await?;
+        let mut likely = STOCK_TOPICS.iter().filter(|topic| intents.of(topic.intent) >= LIKELY);
+        Ok(by_example.or_else(|| likely.find_map(|topic| Self::new(topic.id, intents.of(topic.intent), inquiry))))
     }
 }
 
-fn whole_and_parts(message: &str) -> Vec<String> {
-    let sentences = sentences(message);
-    let mut texts = vec![message.to_owned()];
-    if sentences.len() > 1 {
-        let parts = sentences.chunks(sentences.len().div_ceil(MAX_PARTS));
-        texts.extend(parts.map(|part| message[part[0].start..part[part.len() - 1].end].trim().to_owned()));
-    }
-    texts
+pub(crate) fn is_crisis(id: &str) -> bool {
+    STOCK_TOPICS.iter().any(|topic| topic.id == id && matches!(topic.intent, Intent::Danger | Intent::SelfHarm))
 }

@@ -14,12 +14,12 @@ use crate::answer::LanguageModel;
 use crate::api::Gate;
 use crate::error::{Error, Result};
 use crate::metrics::Metrics;
-use crate::models::{Encoders, LocalModels, Pool};
+use crate::models::{Encoders, LocalModels, Pool, Priority};
 use crate::search::Indexes;
 
 /// Beyond this, a question would wait for seconds, and is refused at once instead.
 const SEARCHES_PER_CORE: usize = 24;
-/// How long a refused message waits to be screened for a crisis. One takes a few milliseconds.
+/// How long a refused message waits to be screened for a crisis.
 const SCREENING_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The operator's choices.
@@ -82,7 +82,12 @@ impl App {
     }
 
     pub fn models<'a>(&'a self, access: &'a Access) -> Result<LocalModels<'a>> {
-        Ok(LocalModels { encoders: self.encoders()?, pool: &self.pool, account: &access.account })
+        Ok(LocalModels {
+            encoders: self.encoders()?,
+            pool: &self.pool,
+            account: &access.account,
+            priority: Priority::Question,
+        })
     }
 
     /// The right to screen a refused message for a crisis. One at a time cannot crowd out those who were admitted.

@@ -60,6 +60,12 @@ impl Language {
         ranked(text, hint)[0].0
     }
 
+    /// The likelier of English and Spanish, for a text that is to be read as one of the two.
+    pub fn english_or_spanish(text: &str, hint: Option<Self>) -> Self {
+        let mut languages = ranked(text, hint).into_iter().map(|(language, _)| language);
+        languages.find(|language| [Self::ENGLISH, Self::SPANISH].contains(language)).unwrap_or(Self::ENGLISH)
+    }
+
     /// `None` for a passage that is too short or too mixed to tell.
     pub fn of_passage(text: &str) -> Option<Self> {
         let ranked = ranked(text, None);

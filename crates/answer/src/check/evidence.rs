@@ -36,7 +36,7 @@ fn lead_in<'a>(outline: &Outline<'a>, at: usize) -> Option<&'a str> {
 
 impl Evidence {
     pub fn of(passage: &Passage) -> Self {
-        let language = Language::of_message(&passage.text, None);
+        let language = Language::english_or_spanish(&passage.text, None);
         let outline = Outline::new(&passage.text);
         let mut statements = Vec::new();
         for unit in (0..outline.units.len()).filter(|&at| !is_title(&outline, at)) {

@@ -114,8 +114,8 @@ fn verified<'a>(answer: &'a str, question: &str, passages: &[Passage]) -> Result
         evidence.entry(place).or_insert_with(|| Evidence::of(&passages[place]));
     }
 
-    let asked_in = Language::of_message(question, None);
-    let language = Language::of_message(answer, Some(asked_in));
+    let asked_in = Language::english_or_spanish(question, None);
+    let language = Language::english_or_spanish(answer, Some(asked_in));
     let question = Content::of(question, asked_in);
     let answer = Content::of(&said_by(sentences.iter()), language);
     let mut origins = Vec::new();

@@ -26,6 +26,10 @@ const LIMITS: [&str; 5] = [
     "only|solely|solo|solamente|unicamente",
 ];
 
+/// Where the source has the first of a pair, the reply must have the second.
+const KEPT: [(&str, &str); 3] =
+    [("may|might", OPPOSITES[1][1]), (OPPOSITES[0][0], OPPOSITES[0][0]), (OPPOSITES[0][1], OPPOSITES[0][1])];
+
 fn whole_words(alternatives: &str) -> Regex {
     pattern(&format!(r"(?:^|\W)(?:{alternatives})(?:$|\W)"))
 }
@@ -33,6 +37,8 @@ fn whole_words(alternatives: &str) -> Regex {
 static OPPOSITE_SETS: LazyLock<[Vec<Regex>; OPPOSITES.len()]> =
     LazyLock::new(|| OPPOSITES.map(|set| set.iter().copied().map(whole_words).collect()));
 static LIMIT_WORDS: LazyLock<[Regex; LIMITS.len()]> = LazyLock::new(|| LIMITS.map(whole_words));
+static KEPT_WORDS: LazyLock<[(Regex, Regex); KEPT.len()]> =
+    LazyLock::new(|| KEPT.map(|(of_source, of_reply)| (whole_words(of_source), whole_words(of_reply))));
 
 /// A clause, and the sentence that it stands in.
 #[derive(Clone, Copy)]
@@ -52,5 +58,8 @@ pub fn agree(said: Wording<'_>, source: Wording<'_>) -> bool {
     let is_added_or_lost = LIMIT_WORDS
         .iter()
         .any(|words| only_in(words, said.clause, source.sentence) || only_in(words, source.clause, said.sentence));
-    !is_swapped && !is_added_or_lost
+    let is_dropped = KEPT_WORDS
+        .iter()
+        .any(|(of_source, of_reply)| of_source.is_match(source.clause) && !of_reply.is_match(said.sentence));
+    !is_swapped && !is_added_or_lost && !is_dropped
 }

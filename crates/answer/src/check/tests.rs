@@ -120,6 +120,11 @@ fn a_negation_is_neither_added_nor_dropped() {
 fn qualifiers_and_conditions_are_kept() {
     assert_cases(&[
         (
+            "The judge may waive the filing fee.",
+            &["The judge can waive the filing fee"],
+            &[("The judge waives the filing fee", Fault::Qualifier)],
+        ),
+        (
             "You must serve the notice at least 15 days before the hearing.",
             &["Serve the notice no less than 15 days before the hearing"],
             &[

@@ -118,6 +118,11 @@ pub fn supported(text: &str) -> HashSet<Fact> {
 }
 
 impl Fact {
+    /// Whether the two may be one thing, of which one says less.
+    pub fn may_be(&self, other: &Self) -> bool {
+        self == other || self.implies().contains(other) || other.implies().contains(self)
+    }
+
     fn implies(&self) -> Vec<Self> {
         match self {
             Self::Link(link) => link.split_once('/').map(|(host, _)| Self::Link(host.to_owned())).into_iter().collect(),

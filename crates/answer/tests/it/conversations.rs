@@ -72,6 +72,47 @@ fn a_doubtful_crisis_is_followed_by_the_answer() {
 }
 
 #[test]
+fn a_crisis_lets_no_quotation_pass_for_advice() {
+    let fake = Fake::site(&["Plead not guilty."]).reading("plead", "Plead", SURE);
+    let fake = fake.taking("He hit me.", Intent::Danger).taking("Should I plead?", Intent::LegalAdvice);
+    assert_eq!(fake.answer("He hit me. Should I plead?"), Stock::Danger.text(Language::ENGLISH));
+}
+
+#[test]
+fn the_shortest_text_message_has_the_number_to_call_in_every_language() {
+    for code in ["en", "es", "zh", "vi", "ko", "tl", "ru", "ar"] {
+        let mut fake = Fake::site(&[]).taking("a", Intent::Danger).taking("b", Intent::SelfHarm);
+        fake.language = Language::from_tag(code).unwrap();
+        assert!(fake.brief_answer("a", 70).contains("911") && fake.brief_answer("b", 70).contains("988"), "{code}");
+    }
+}
+
+#[test]
+fn a_brief_reply_has_the_answer_after_a_topic_where_there_is_room() {
+    let fake = Fake::site(&["Search by name."]).pointing_at("Search").taking("my date", Intent::OwnCase);
+    let text = Stock::OwnCase.text(Language::ENGLISH);
+    assert_eq!(fake.brief_answer("my date", 320), format!("{text}\nSearch by name."));
+    assert_eq!(fake.brief_answer("my date", 160), text);
+}
+
+#[test]
+fn a_courts_own_example_of_a_crisis_comes_before_a_staff_answer() {
+    let mut fake = Fake::site(&[]);
+    fake.topics = vec![topic("danger", Some("Call security."), &["code red"])];
+    fake.staff_answers = vec![staff("code red", "It is a color.")];
+    assert_eq!(fake.answer("Code red!"), "Call security.\n\nIt is a color.");
+}
+
+#[test]
+fn a_newer_staff_answer_wins_only_if_it_is_for_the_same_question() {
+    let mut fake = Fake::site(&[]).reading("Divorce fee", "cost", 1.0);
+    let newer = StaffAnswer { saved_at: Some(now()), ..staff("What does it cost?", "Newer") };
+    fake.staff_answers = vec![staff("Divorce fee", "Older"), newer];
+    assert_eq!(fake.answer("Divorce fee"), "Older");
+    assert_eq!(fake.reading("cost", "Divorce", SURE).answer("Divorce fee"), "Newer");
+}
+
+#[test]
 fn one_sentence_of_crisis_is_found_in_a_long_message_and_comes_before_a_staff_answer() {
     let message = "Where do I park? He has a knife. I have a hearing.";
     let mut fake = Fake::site(&[]).taking("He has a knife.", Intent::Danger).reading("park", "parking", SURE);

@@ -12,7 +12,7 @@ mod written;
 use std::sync::Arc;
 
 use citewell_answer::{
-    Citation, Explanation, Inquiry, Language, Models, Outcome, Plan, Raised, Reply, Suggestion, source_list,
+    Choice, Citation, Explanation, Inquiry, Language, Models, Outcome, Plan, Raised, Reply, Suggestion, source_list,
 };
 use citewell_store::{Access, Bot};
 use serde::Serialize;
@@ -23,6 +23,7 @@ pub use stream::{Answering, Piece};
 
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::models::{LocalModels, Priority};
 use crate::search::Namespaces;
 use bot::BotSettings;
 use stream::Draft;
@@ -112,7 +113,8 @@ impl Assistant {
     /// The crisis in a message that is about to be refused. Anyone can send those without end, so few are read at once.
     async fn crisis_in(&self, app: &App, conversation: &Conversation) -> Result<Option<Raised>> {
         let _turn = app.turn_to_screen().await?;
-        Raised::crisis(&app.models(&self.access)?, self.inquiry(conversation, &[])).await
+        let models = LocalModels { priority: Priority::Screening, ..app.models(&self.access)? };
+        Raised::crisis(&models, self.inquiry(conversation, &[])).await
     }
 
     /// For a visitor who is over a limit: an assistant that gives only the text of the message's crisis, if it has one.
@@ -159,6 +161,10 @@ impl Assistant {
             (None, Some(max_chars)) => plan.render_briefly(&library, &wording.fallback, max_chars).await?,
             (None, None) => plan.render(&library, &wording.fallback).await?,
         };
+        // A brief reply may have had room for its topic's text alone.
+        if citations.is_empty() && plan.outcome() == Outcome::Answered {
+            plan.choice = Choice::Suggestions;
+        }
         draft.say(&content);
         for citation in &mut citations {
             citation.lang.take_if(|lang| *lang == plan.language.code());
@@ -189,8 +195,17 @@ impl Assistant {
         Ok(plan)
     }
 
+    /// A follow-up tells staff nothing without the turn that it leans on. But what told of a crisis is not for keeping.
+    async fn with_subject<'a>(&self, app: &App, conversation: &'a Conversation, plan: &'a Plan) -> &'a str {
+        let Ok(both_turns) = Conversation::of_question(&plan.read_as) else { return conversation.question() };
+        match self.crisis_in(app, &both_turns).await {
+            Ok(None) => &plan.read_as,
+            _ => conversation.question(),
+        }
+    }
+
     /// Counts the question, unless it is only a courtesy. Its text is kept only if it went unanswered and its bot has opted in.
-    async fn count(&self, app: &App, plan: &Plan) {
+    async fn count(&self, app: &App, conversation: &Conversation, plan: &Plan) {
         if plan.topic.as_ref().is_some_and(Raised::is_courtesy) {
             return;
         }
@@ -199,7 +214,10 @@ impl Assistant {
         app.metrics.questions.get_or_create(&[("outcome", outcome.into())]).inc();
         let Some(bot) = &self.bot else { return };
         let retention = self.settings.retention();
-        let kept = (!answered && !retention.is_zero()).then(|| masking::mask(&plan.read_as));
+        let mut kept = None;
+        if !answered && !retention.is_zero() {
+            kept = Some(masking::mask(self.with_subject(app, conversation, plan).await));
+        }
         if let Err(error) = app.store.count_question(bot, answered, kept.as_deref().map(|text| (text, retention))).await
         {
             tracing::warn!(%error, "a question was not counted");

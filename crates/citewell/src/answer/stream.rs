@@ -36,7 +36,7 @@ impl Answering {
                 crate::api::charge(&app.store, &key, usage.total_tokens).await;
             }
             if let Some(Ok(plan)) = &outcome {
-                assistant.count(&app, plan).await;
+                assistant.count(&app, &conversation, plan).await;
             }
             outcome.map(|outcome| pieces.send(outcome.map(|_| Piece::Whole(Box::new(draft.answer)))))
         });

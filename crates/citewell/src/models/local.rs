@@ -38,8 +38,7 @@ impl<T: Clone + Send + 'static> Memo<T> {
     /// The result for each input. Accounts share none, or a quick reply would tell one what another has asked.
     async fn map<I: Hash + Send + 'static>(
         &self,
-        pool: &Pool,
-        account: &str,
+        LocalModels { pool, account, priority, .. }: &LocalModels<'_>,
         inputs: Vec<I>,
         work: impl Fn(I) -> T + Send + Sync + 'static,
     ) -> Result<Vec<T>> {
@@ -47,7 +46,7 @@ impl<T: Clone + Send + 'static> Memo<T> {
         let keys: Vec<[u64; 2]> = inputs.iter().map(key).collect();
         let known: Vec<Option<T>> = keys.iter().map(|key| lock(&self.results).get(key).cloned()).collect();
         let missing = inputs.into_iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(input, _)| input);
-        let mut computed = pool.map(Priority::Question, missing.collect(), work).await?.into_iter();
+        let mut computed = pool.map(*priority, missing.collect(), work).await?.into_iter();
 
         let mut results = Vec::new();
         for (key, known) in keys.into_iter().zip(known) {
@@ -83,6 +82,7 @@ pub struct LocalModels<'a> {
     pub encoders: Arc<Encoders>,
     pub pool: &'a Pool,
     pub account: &'a str,
+    pub priority: Priority,
 }
 
 impl LocalModels<'_> {
@@ -93,7 +93,7 @@ impl LocalModels<'_> {
 
     async fn embed(&self, memo: &Memo<Arc<[f32]>>, texts: Vec<String>) -> Result<Vec<Arc<[f32]>>> {
         let encoders = self.encoders.clone();
-        memo.map(self.pool, self.account, texts, move |text| encoders.embedder.embed_question(&text).into()).await
+        memo.map(self, texts, move |text| encoders.embedder.embed_question(&text).into()).await
     }
 }
 
@@ -106,7 +106,7 @@ impl citewell_answer::Models for LocalModels<'_> {
             Judge::Reader(reader) => reader.classify(&message),
             Judge::Reranker(_) => Vec::new(),
         };
-        let of_reader = self.encoders.memos.intents.map(self.pool, self.account, messages.clone(), classify);
+        let of_reader = self.encoders.memos.intents.map(self, messages.clone(), classify);
         let (vectors, of_reader) = tokio::try_join!(self.embed_messages(messages), of_reader)?;
         let senses = vectors.into_iter().zip(of_reader).map(|(vector, of_reader)| {
             let of_embedder = self.encoders.embedder.classify(&vector);
@@ -121,7 +121,7 @@ impl citewell_answer::Models for LocalModels<'_> {
 
     async fn read(&self, pairs: Vec<Pair>) -> Result<Vec<Reading>> {
         let encoders = self.encoders.clone();
-        self.encoders.memos.readings.map(self.pool, self.account, pairs, move |pair| read(&encoders.judge, &pair)).await
+        self.encoders.memos.readings.map(self, pairs, move |pair| read(&encoders.judge, &pair)).await
     }
 
     fn fit(&self) -> &Fit {

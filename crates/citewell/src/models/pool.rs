@@ -20,13 +20,16 @@ pub enum Priority {
     /// Somebody is waiting.
     Question,
     Ingest,
+    /// Looking for a crisis in a refused message. It goes first on every other turn, so it neither waits behind
+    /// the questions that caused an overload, nor shuts them out.
+    Screening,
 }
 
 type Task = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 struct Queues {
-    by_priority: Mutex<[VecDeque<Task>; 2]>,
+    by_priority: Mutex<[VecDeque<Task>; 3]>,
     filled: Condvar,
 }
 
@@ -39,12 +42,14 @@ pub struct Pool {
 
 impl Queues {
     fn take(&self, turn: usize) -> Task {
+        let order = match turn % INGEST_TURN {
+            0 => [Priority::Ingest, Priority::Question, Priority::Screening],
+            other if other.is_multiple_of(2) => [Priority::Question, Priority::Screening, Priority::Ingest],
+            _ => [Priority::Screening, Priority::Question, Priority::Ingest],
+        };
         let mut queues = lock(&self.by_priority);
         loop {
-            let [questions, ingest] = &mut *queues;
-            let (first, second) =
-                if turn.is_multiple_of(INGEST_TURN) { (ingest, questions) } else { (questions, ingest) };
-            if let Some(task) = first.pop_front().or_else(|| second.pop_front()) {
+            if let Some(task) = order.iter().find_map(|priority| queues[*priority as usize].pop_front()) {
                 return task;
             }
             queues = self.filled.wait(queues).unwrap_or_else(PoisonError::into_inner);
@@ -106,7 +111,7 @@ impl Pool {
         T: Send + 'static,
     {
         let at_once = match priority {
-            Priority::Question => inputs.len().max(1),
+            Priority::Question | Priority::Screening => inputs.len().max(1),
             Priority::Ingest => 2 * self.threads,
         };
         let work = Arc::new(work);

@@ -9,8 +9,10 @@ import { answerNodes, isCrisis, spokenAnswer } from "./reply.js";
 import { Trouble, fetchBot, streamAnswer } from "./server.js";
 import { options } from "./tag.js";
 
-const MESSAGES_SENT = 12;
-const TIME_LIMIT_MS = 180_000;
+/** The server looks eight of the visitor's turns back for a subject. */
+const MESSAGES_SENT = 16;
+/** Longer than the server waits for a language model, so that the quoted answer still arrives. */
+const TIME_LIMIT_MS = 200_000;
 const CANCELLED = new Trouble("cancelled", "The visitor canceled the question.");
 
 /** The page's language, or the one that the visitor chose. A bot may have texts in it even if the widget has none. */
