@@ -116,6 +116,13 @@ pub(super) fn is_list_number(word: &str) -> bool {
     })
 }
 
+/// The signs that make a figure a price.
+pub(super) const CURRENCIES: [char; 3] = ['$', '€', '£'];
+
+pub(super) fn is_price(text: &str) -> bool {
+    text.contains(CURRENCIES) && is_figure(text)
+}
+
 /// Whether `text` is an amount, a date or the like rather than words.
 pub(super) fn is_figure(text: &str) -> bool {
     let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();

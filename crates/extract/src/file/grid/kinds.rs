@@ -58,6 +58,13 @@ pub(super) fn starts_with_data(rows: &[Row]) -> bool {
     let is_an_entry = |row: &Row| table::is_entry(row.iter().map(|(_, text)| text));
     (is_an_entry(first) && below.iter().any(is_an_entry))
         || (has_like_figures(first, below) && !counts_its_columns(first))
+        || is_numbered_before(first, &below[0])
+}
+
+/// Whether two rows start with their numbers in a list, as 39 and 40 do.
+fn is_numbered_before(row: &Row, next: &Row) -> bool {
+    let number = |row: &Row| row.first()?.1.trim_end_matches('.').parse::<u16>().ok().map(u32::from);
+    number(row).zip(number(next)).is_some_and(|(number, next)| number + 1 == next)
 }
 
 /// Whether a row has numbers like those under them, in at least as many columns as it has something else over figures.

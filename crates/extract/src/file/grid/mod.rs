@@ -5,10 +5,12 @@
 
 mod bounds;
 mod kinds;
+mod survey;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+pub(super) use self::survey::Content;
 use super::limits::{CELLS, TEXT_MIB};
 use super::writer::{Writer, on_one_line};
 use crate::ExtractError;
@@ -23,6 +25,9 @@ pub(super) struct Merge {
 
 /// The cells that have text, as (column, text) in the order of their columns.
 type Row = Vec<(usize, Linked)>;
+
+/// The names of columns, as one row.
+pub(super) type Labels = Row;
 
 /// A sparse table, so that one stray cell in a far corner costs nothing.
 #[derive(Clone, Debug, Default)]
@@ -67,27 +72,38 @@ impl Grid {
         self.emphasised.insert(row);
     }
 
-    pub fn write(mut self, out: &mut Writer) -> Result<(), ExtractError> {
+    pub fn write(self, out: &mut Writer) -> Result<(), ExtractError> {
+        self.write_under(None, out).map(drop)
+    }
+
+    /// With `lent` labels, the first row is data and they are its header. Returns the last table's header, if any.
+    pub fn write_under(mut self, mut lent: Option<Labels>, out: &mut Writer) -> Result<Option<Labels>, ExtractError> {
         if self.merges.is_empty() {
             self.merges = self.implied_merges();
         }
         let tables = self.tables();
         self.merges.sort_by_key(|merge| merge.rows.start);
-        let headers: Vec<_> = tables.iter().map(|table| self.header(table)).collect();
+        let mut headers: Vec<_> = tables.iter().map(|table| self.header(table)).collect();
+        if let Some(first) = headers.first_mut().filter(|_| lent.is_some()) {
+            first.end = first.start;
+        }
         self.repeat_merged(&headers)?;
 
         let mut next = 0;
+        let mut labels = None;
         for (table, header) in tables.into_iter().zip(headers) {
             write_lines(&self.rows[next..table.start], out);
             next = table.end;
             let is_emphasised = self.emphasised.contains(&table.start);
             for mut rows in side_by_side(&mut self.rows[table], header.len()) {
                 let has_header = header.len() > 1 || is_emphasised || !kinds::starts_with_data(&rows);
-                out.table(&dense(&mut rows, if has_header { header.len() } else { 0 })?);
+                labels = lent.take().or_else(|| has_header.then(|| joined(rows.drain(..header.len()))));
+                out.table(&dense(labels.clone().unwrap_or_default(), rows)?);
             }
         }
         write_lines(&self.rows[next..], out);
-        TEXT_MIB.check_bytes(out.len())
+        TEXT_MIB.check_bytes(out.len())?;
+        Ok(labels)
     }
 
     /// Repeats merged cells across the columns of a header, and down the rows of a body.
@@ -137,24 +153,29 @@ fn side_by_side(rows: &mut [Row], header_rows: usize) -> Vec<Vec<Row>> {
     tables
 }
 
-/// Takes the text out of `rows`, without empty rows and columns, and with the first `header_rows` as one.
-/// If those are none, the header is blank.
-fn dense(rows: &mut [Row], header_rows: usize) -> Result<Vec<Vec<Linked>>, ExtractError> {
-    let mut columns: Vec<usize> = rows.iter().flatten().map(|cell| cell.0).collect();
+/// The rows of a header as one.
+fn joined(rows: impl Iterator<Item = Row>) -> Labels {
+    let mut columns = BTreeMap::<usize, Vec<Linked>>::new();
+    for (column, text) in rows.flatten() {
+        columns.entry(column).or_default().push(text);
+    }
+    columns.into_iter().map(|(column, texts)| (column, Linked::join(texts, " "))).collect()
+}
+
+/// The header, which may be blank, and then the rows, without empty rows and columns.
+fn dense(header: Labels, mut rows: Vec<Row>) -> Result<Vec<Vec<Linked>>, ExtractError> {
+    rows.retain(|row| !row.is_empty());
+    let mut columns: Vec<usize> = rows.iter().flatten().chain(&header).map(|cell| cell.0).collect();
     columns.sort_unstable();
     columns.dedup();
-    CELLS.check(columns.len().saturating_mul(rows.iter().filter(|row| !row.is_empty()).count()))?;
+    CELLS.check(columns.len().saturating_mul(rows.len() + usize::from(!header.is_empty())))?;
 
-    let mut table = vec![vec![Linked::default(); columns.len()]];
-    for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| !row.is_empty()) {
-        if index >= header_rows {
-            table.push(vec![Linked::default(); columns.len()]);
+    let spread = |row: Row| {
+        let mut cells = vec![Linked::default(); columns.len()];
+        for (column, text) in row {
+            cells[columns.partition_point(|&other| other < column)] = text;
         }
-        let last = table.len() - 1;
-        for (column, text) in std::mem::take(row) {
-            let cell = &mut table[last][columns.partition_point(|&other| other < column)];
-            *cell = if cell.is_empty() { text } else { Linked::join([std::mem::take(cell), text], " ") };
-        }
-    }
-    Ok(table)
+        cells
+    };
+    Ok([header].into_iter().chain(rows).map(spread).collect())
 }

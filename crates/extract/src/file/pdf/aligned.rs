@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::layout::Block;
-use super::rows::{CELL_LEADING, rows};
+use super::rows::{CELL_LEADING, as_drawn, rows};
+use super::table::Table;
 use super::words::{self, Line, Piece};
 use crate::ExtractError;
-use crate::file::grid::Grid;
 use crate::file::writer::{continues_sentence, is_figure};
 
 /// A gap of this many ems is no space between words, even in justified text.
@@ -24,7 +24,7 @@ pub(super) fn blocks(lines: Vec<Line>) -> Result<Vec<Block>, ExtractError> {
     let mut next = 0;
     for table in tables {
         blocks.push(Block::Lines(lines.by_ref().take(table.start - next).map(words::whole).collect()));
-        blocks.push(Block::Table(grid(&lines.by_ref().take(table.len()).collect::<Vec<_>>())?));
+        blocks.push(Block::Table(tabulate(&lines.by_ref().take(table.len()).collect::<Vec<_>>())?));
         next = table.end;
     }
     blocks.push(Block::Lines(lines.map(words::whole).collect()));
@@ -133,16 +133,17 @@ fn covered(columns: &[Range<f64>], piece: &Piece) -> Range<usize> {
     first..columns.partition_point(|column| column.start <= piece.right).max(first)
 }
 
-fn grid(lines: &[Line]) -> Result<Grid, ExtractError> {
+fn tabulate(lines: &[Line]) -> Result<Table, ExtractError> {
     let columns = columns(lines);
-    let mut grid = Grid::default();
+    let mut table = Table { columns: columns.iter().cloned().enumerate().collect(), ..Table::default() };
     let is_order_telling = !is_drawn_by_column(lines);
     let cell = |piece: &Piece| {
         (covered(&columns, piece), Piece { order: if is_order_telling { piece.order } else { 0 }, ..piece.clone() })
     };
     let cells = lines.iter().map(|line| line.iter().map(cell).collect());
-    for (index, row) in rows(cells.collect()).into_iter().enumerate() {
-        row.add_to(&mut grid, index)?;
+    let cells: Vec<Vec<_>> = cells.collect();
+    for (index, row) in as_drawn(cells.concat()).unwrap_or_else(|| rows(cells)).into_iter().enumerate() {
+        row.add_to(&mut table, index)?;
     }
-    Ok(grid)
+    Ok(table)
 }

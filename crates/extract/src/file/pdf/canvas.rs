@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use hayro::hayro_interpret::font::{Glyph, GlyphRun};
+use hayro::hayro_interpret::font::{Glyph, GlyphRun, PositionedGlyph};
 use hayro::hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
@@ -49,7 +49,7 @@ pub(super) struct Canvas {
     /// Whether the page has invisible text, as one that has been through OCR does.
     has_text_layer: bool,
     after_space: bool,
-    fonts: HashMap<u128, Font>,
+    fonts: HashMap<u128, Option<Font>>,
     /// Form fields whose value is known, so that how it is drawn does not matter.
     ignored: Vec<Rect>,
     /// For each open stretch of marked content, the text that stands for its glyphs. The first glyph takes it all.
@@ -139,13 +139,11 @@ impl Canvas {
         interpret_page(page, &mut Context::new(transform, self.bounds, cache, page.xref(), settings), self);
     }
 
-    fn font(&mut self, glyph: &Glyph<'_>) -> Font {
-        match glyph {
-            Glyph::Outline(glyph) => {
-                *self.fonts.entry(glyph.identifier().font_key()).or_insert_with(|| Font::of(glyph))
-            }
-            Glyph::Type3(_) => Font { is_bold: false, is_embedded: true },
-        }
+    fn font(&mut self, first: &Glyph<'_>, run: &[PositionedGlyph<'_>]) -> Font {
+        let Glyph::Outline(first) = first else { return Font { is_bold: false, is_embedded: true } };
+        let font = self.fonts.entry(first.identifier().font_key()).or_default();
+        *font = font.or_else(|| Font::of(first, run));
+        font.unwrap_or_default()
     }
 
     /// Notes a letter, and returns how it is seen if that is known yet.
@@ -184,7 +182,7 @@ impl<'a> Device<'a> for Canvas {
         let Some(first) = run.glyphs().first().filter(|_| self.letters.len() <= PAGE_CHARACTERS.most) else { return };
         let is_invisible = matches!(mode, DrawMode::Invisible);
         let ink = Some(self.scene.ink(&props)).filter(|ink| !is_invisible && ink.opacity > 0.0);
-        let font = self.font(first);
+        let font = self.font(first, run.glyphs());
         let [a, b, ..] = (props.transform * first.transform()).as_coeffs();
         let angle = glyphs::angle_of(Vec2::new(a, b));
         let turn = upright(angle) * props.transform;
@@ -217,9 +215,8 @@ impl<'a> Device<'a> for Canvas {
             if !is_space {
                 let (follows_space, order) = (std::mem::take(&mut self.after_space), self.words.len());
                 let (right, is_bold) = (left + width, font.is_bold);
-                let place =
-                    Piece { text: String::new(), left, right, baseline, size, is_bold, follows_space, angle, order };
-                glyphs::add(&mut self.words, text, place);
+                let place = Piece { left, right, baseline, size, follows_space, angle, order, ..Piece::default() };
+                glyphs::add(&mut self.words, text, Piece { is_bold, opens_bold: is_bold, ..place });
                 self.characters += 1;
             } else if !std::mem::replace(&mut self.after_space, true) && is_invisible {
                 // OCR programs squeeze a word and the space after it into the box of the word.

@@ -62,6 +62,7 @@ impl Field {
             angle,
             order,
             is_bold: false,
+            opens_bold: false,
         });
     }
 }

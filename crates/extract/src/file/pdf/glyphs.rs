@@ -6,12 +6,13 @@ use hayro::hayro_interpret::font::{Glyph, OutlineGlyph, PositionedGlyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::kurbo::{Affine, Vec2};
 
+use super::shapes;
 use super::words::{Piece, WORD_GAP, is_filler, median};
 
 /// Glyphs are measured in thousandths of an em.
 pub(super) const EM: f64 = 1000.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Font {
     pub is_bold: bool,
     /// Whether the file is known to hold the font.
@@ -19,13 +20,13 @@ pub(super) struct Font {
 }
 
 impl Font {
-    pub fn of(glyph: &OutlineGlyph) -> Self {
-        let data = glyph.font_data();
-        let is_embedded = data.is_some();
-        let is_bold = data.is_some_and(|font| {
-            font.weight >= Some(600) || font.postscript_name.is_some_and(|name| name.contains("Bold"))
-        });
-        Self { is_bold, is_embedded }
+    /// Nothing if the font does not state its weight, and `run` has no letters to show it.
+    pub fn of(first: &OutlineGlyph, run: &[PositionedGlyph<'_>]) -> Option<Self> {
+        let Some(font) = first.font_data() else {
+            return Some(Self { is_bold: shapes::are_bold(run)?, is_embedded: false });
+        };
+        let is_bold = font.weight >= Some(600) || font.postscript_name.is_some_and(|name| name.contains("Bold"));
+        Some(Self { is_bold, is_embedded: true })
     }
 }
 

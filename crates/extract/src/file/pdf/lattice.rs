@@ -6,7 +6,7 @@ use std::ops::Range;
 use hayro::kurbo::{Point, Rect};
 
 use super::words::{self, Line, Piece};
-use crate::file::writer::{continues_sentence, is_figure};
+use crate::file::writer::{continues_sentence, is_figure, is_price};
 
 /// Lines that come this close, in points, meet.
 const TOLERANCE: f64 = 3.0;
@@ -93,22 +93,34 @@ fn edges(rules: &[Rule], crossing: &[Rule]) -> Vec<f64> {
 pub(super) struct Cell {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
+    /// Where it lies across the page.
+    pub extent: Range<f64>,
     pub lines: Vec<Line>,
 }
 
 impl Cell {
-    fn figures(&self) -> usize {
-        self.lines.iter().filter(|line| line.iter().all(|piece| is_figure(&piece.text))).count()
+    pub fn is_figure(&self) -> bool {
+        self.lines.iter().all(has_only_figures)
     }
 
-    pub fn is_figure(&self) -> bool {
-        self.figures() == self.lines.len()
+    pub fn has_price(&self) -> bool {
+        self.lines.iter().any(|line| line.len() == 1 && is_price(&line[0].text))
+    }
+
+    /// Whether it holds one price and nothing else.
+    pub fn is_price(&self) -> bool {
+        self.lines.len() == 1 && self.has_price()
     }
 
     /// Whether it lists several figures, one under another.
     pub fn is_stack(&self) -> bool {
-        self.figures() > 1
+        let entries = self.lines.chunk_by(|line, _| words::runs_on(&line[line.len() - 1].text));
+        entries.filter(|lines| has_only_figures(&lines[0])).count() > 1
     }
+}
+
+fn has_only_figures(line: &Line) -> bool {
+    line.iter().all(|piece| is_figure(&piece.text))
 }
 
 impl Lattice {
@@ -124,9 +136,10 @@ impl Lattice {
             let (rows, columns) = (span(&self.across, &self.ys, y, x), span(&self.down, &self.xs, x, y));
             cells.entry((rows.start, columns.start, rows.end, columns.end)).or_default().push(word.clone());
         }
-        let cell = |((top, left, bottom, right), words)| Cell {
+        let cell = |((top, left, bottom, right), words): ((_, usize, _, usize), _)| Cell {
             rows: top..bottom,
             columns: left..right,
+            extent: self.xs[left]..self.xs[right],
             lines: words::lines(words::phrases(words)).into_iter().map(words::cells).collect(),
         };
         self.divide_lists(cells.into_iter().map(cell).collect())
@@ -143,7 +156,8 @@ impl Lattice {
             if rows.len() > 2 && rows.len() * 4 >= cell.rows.len() * 3 && !is_wrapped {
                 divided.extend(rows.into_iter().map(|lines| {
                     let row = row_of(&lines[0]);
-                    Cell { rows: row..row + 1, columns: cell.columns.clone(), lines: lines.to_vec() }
+                    let (columns, extent) = (cell.columns.clone(), cell.extent.clone());
+                    Cell { rows: row..row + 1, columns, extent, lines: lines.to_vec() }
                 }));
             } else {
                 divided.push(cell);

@@ -7,15 +7,15 @@ use hayro::kurbo::Rect;
 
 use super::canvas::Canvas;
 use super::ruled::{self, Ruled};
+use super::table::Table;
 use super::words::{self, Line, Piece, upright};
 use super::{aligned, columns};
 use crate::ExtractError;
-use crate::file::grid::Grid;
 
 pub(super) enum Block {
     /// Lines of running text, one under another.
     Lines(Vec<Piece>),
-    Table(Grid),
+    Table(Table),
 }
 
 /// Text in the page's main direction comes first, and then any in its margins or across it.
@@ -36,7 +36,26 @@ pub(super) fn page(canvas: Canvas) -> Result<Vec<Block>, ExtractError> {
         let tables = ruled::take_tables(&mut words, &rules)?;
         blocks.extend(arrange(words, tables)?);
     }
+    mark_opening_table(&mut blocks);
     Ok(blocks)
+}
+
+/// A title in larger or bolder type than the table's own would open a new subject, which a running header does not.
+fn mark_opening_table(blocks: &mut [Block]) {
+    const RUNNING_LINES: usize = 2;
+    let mut above: Vec<&Piece> = Vec::new();
+    for block in blocks {
+        match block {
+            Block::Lines(lines) => above.extend(lines.iter()),
+            Block::Table(table) if table.columns.is_empty() => {}
+            Block::Table(table) => {
+                let is_title =
+                    |line: &&Piece| line.is_bold || line.size > 1.1 * table.size() || line.text.ends_with(':');
+                table.opens_page = above.len() <= RUNNING_LINES && !above.iter().any(is_title);
+                return;
+            }
+        }
+    }
 }
 
 /// Reads column by column. A ruled table takes part as a piece with no text, whose `order` is its index.

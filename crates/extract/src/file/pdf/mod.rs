@@ -9,6 +9,7 @@ mod canvas;
 mod columns;
 mod fields;
 mod glyphs;
+mod labels;
 mod lattice;
 mod layout;
 mod links;
@@ -19,7 +20,9 @@ mod prose;
 mod rows;
 mod ruled;
 mod scene;
+mod shapes;
 mod sight;
+mod table;
 mod unread;
 mod words;
 

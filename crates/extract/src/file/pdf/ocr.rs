@@ -121,7 +121,17 @@ fn words(table: &str, scale: f64, centre: Point) -> Vec<Piece> {
         for (index, (word, area)) in line.iter().zip(boxes).enumerate() {
             let text = if index == 0 && has_bullet { "•" } else { word.text };
             let (text, left, right, order) = (text.to_owned(), area.x0, area.x1, words.len());
-            words.push(Piece { text, left, right, baseline, size, follows_space: true, angle, order, is_bold: false });
+            words.push(Piece {
+                text,
+                left,
+                right,
+                baseline,
+                size,
+                follows_space: true,
+                angle,
+                order,
+                ..Piece::default()
+            });
         }
     }
     words

@@ -17,11 +17,12 @@ pub(super) fn write(pages: Vec<Vec<Block>>) -> Result<Vec<Part>, ExtractError> {
     let habits = Habits::of(&pages);
     let mut parts = Vec::new();
     let mut length = 0;
+    let mut header = None;
     for (blocks, number) in pages.into_iter().zip(1..) {
         let mut out = Writer::default();
         for block in blocks {
             match block {
-                Block::Table(grid) => grid.write(&mut out)?,
+                Block::Table(table) => header = table.write(header.take(), number, &mut out)?,
                 Block::Lines(lines) => {
                     let column = Column::of(&lines);
                     for paragraph in lines.chunk_by(|line, next| column.is_one_paragraph(line, next)) {
@@ -79,19 +80,34 @@ fn footers(pages: &[Vec<Block>]) -> HashSet<String> {
     last_lines.filter(|line| !seen.insert(line.clone())).collect()
 }
 
+/// The commonest size of running text, or that of the tables if they are the body and the text is only their notes.
+fn body_size(pages: &[Vec<Block>]) -> f64 {
+    let commonest = |with_tables: bool| {
+        let mut sizes = BTreeMap::<u32, usize>::new();
+        let mut add = |size: f64, length: usize| *sizes.entry(size.round() as u32).or_default() += length;
+        for block in pages.iter().flatten() {
+            match block {
+                Block::Lines(lines) => lines.iter().for_each(|line| add(line.size, line.text.len())),
+                Block::Table(table) if with_tables => add(table.size(), table.length()),
+                Block::Table(_) => {}
+            }
+        }
+        sizes.into_iter().max_by_key(|&(_, length)| length).map_or(0, |(size, _)| size)
+    };
+    commonest(false).max(commonest(true)).into()
+}
+
 impl Habits {
     fn of(pages: &[Vec<Block>]) -> Self {
         let texts = pages.iter().flatten().filter_map(|block| match block {
             Block::Lines(lines) => Some(lines),
             Block::Table(_) => None,
         });
-        let mut sizes = BTreeMap::<u32, usize>::new();
         let mut vocabulary = HashSet::new();
         let mut rejoined = Vec::new();
         for lines in texts {
             let mut previous = "";
             for line in lines {
-                *sizes.entry(line.size.round() as u32).or_default() += line.text.len();
                 let cut = halves(previous, &line.text);
                 rejoined.extend(cut.map(|(head, tail)| format!("{head}{tail}").to_lowercase()));
                 let text = line.text.to_lowercase();
@@ -103,9 +119,8 @@ impl Habits {
                 previous = &line.text;
             }
         }
-        let body_size = sizes.into_iter().max_by_key(|&(_, length)| length).map_or(0, |(size, _)| size).into();
         let breaks_words = rejoined.iter().any(|word| vocabulary.contains(word));
-        Self { body_size, breaks_words, vocabulary, footers: footers(pages) }
+        Self { body_size: body_size(pages), breaks_words, vocabulary, footers: footers(pages) }
     }
 
     fn keeps_hyphen(&self, head: &str, tail: &str) -> bool {
@@ -137,11 +152,13 @@ impl Habits {
         if lines.len() > 3 || !(1..=HEADING_WORDS).contains(&words) || is_statement || is_figure(text) {
             return None;
         }
+        let is_bold = lines.iter().all(|line| line.is_bold);
         match lines[0].size / self.body_size {
             _ if self.footers.contains(&without_numbers(text)) => None,
             1.5.. => Some(1),
             1.15.. => Some(2),
-            0.95.. if lines.iter().all(|line| line.is_bold) => Some(3),
+            1.08.. if is_bold => Some(2),
+            0.95.. if is_bold => Some(3),
             _ => None,
         }
     }
@@ -175,7 +192,10 @@ impl Column {
             return leading(line, next) < if continues_sentence(&next.text) { 2.8 } else { 1.4 * self.leading };
         }
         let is_indented = is_finished && next.left > line.left + next.size;
-        let changes_weight = line.is_bold != next.is_bold && !continues_sentence(&next.text);
+        // A bold title of a form may fill a line in the middle of a sentence.
+        let is_emphasis = line.is_bold && self.is_full(line, next) && (next.opens_bold || next.text.starts_with('('));
+        let goes_on = continues_sentence(&next.text) || breaks_off(&line.text) || is_emphasis;
+        let changes_weight = line.is_bold != next.is_bold && !goes_on;
         leading(line, next) < 1.2 * self.leading && is_alike && !starts_item && !is_indented && !changes_weight
     }
 

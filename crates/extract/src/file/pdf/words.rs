@@ -8,7 +8,7 @@ use unicode_bidi::{BidiInfo, Level};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::file::writer::is_list_number;
-use crate::spelling::ends_in_number;
+use crate::spelling::{RAISED, ends_in_number};
 
 /// A wider gap between glyphs is a space. Kerning stays well under it, and a squeezed space just over.
 pub(super) const WORD_GAP: f64 = 0.14;
@@ -28,6 +28,8 @@ pub(super) struct Piece {
     pub baseline: f64,
     pub size: f64,
     pub is_bold: bool,
+    /// Whether its first word is bold.
+    pub opens_bold: bool,
     /// Whether the file put a space before it, however narrow.
     pub follows_space: bool,
     /// The direction of the text on the page, in degrees clockwise.
@@ -82,16 +84,20 @@ impl Piece {
     }
 
     pub fn append(&mut self, next: &Piece) {
-        let is_raised = (self.baseline - next.baseline).abs() > 0.2 * self.size.max(next.size);
-        // A footnote's mark must not become another digit of an amount.
-        let is_mark = is_raised && ends_in_number(&self.text) && next.text.starts_with(char::is_numeric);
-        if next.follows_space || is_mark || !(-0.5..WORD_GAP).contains(&self.gap_to(next)) {
+        let rise = (self.baseline - next.baseline) / self.size.max(next.size);
+        let is_apart = next.follows_space || !(-0.5..WORD_GAP).contains(&self.gap_to(next));
+        // A footnote's mark must not become another digit of an amount, or the end of a word.
+        let is_numeral = next.text.starts_with(|c: char| c.is_ascii_digit());
+        let is_mark = rise > 0.2 && is_numeral && next.size < 0.9 * self.size && !next.text.contains('/');
+        if is_mark && !is_apart {
+            self.text.push_str(RAISED);
+        } else if is_apart || (rise.abs() > 0.2 && is_numeral && ends_in_number(&self.text)) {
             self.text.push(' ');
         }
         if next.width() > self.width() {
             (self.baseline, self.size) = (next.baseline, next.size);
         }
-        self.is_bold = next.is_bold && (self.is_bold || self.is_marker());
+        self.is_bold = (next.is_bold || is_mark) && (self.is_bold || self.is_marker());
         self.text.push_str(&next.text);
         self.right = self.right.max(next.right);
     }
@@ -212,6 +218,11 @@ pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// Whether a figure goes on in the next line. A hyphen at its end may stand for no cents.
+pub(super) fn runs_on(figure: &str) -> bool {
+    figure.ends_with(';') || (breaks_off(figure) && !figure.ends_with('-'))
 }
 
 /// Whether `text` ends where no label or sentence would.

@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 
 const OOXML: &str = "http://schemas.openxmlformats.org";
 
-/// A PDF on letter paper. `/F` is Helvetica, and [`Pdf::object`]s are numbered from 4.
+/// A PDF on letter paper. `/F` is Helvetica, `/B` is its bold, and [`Pdf::object`]s are numbered from 4.
 #[derive(Default)]
 pub struct Pdf {
     /// More entries for the catalog.
@@ -32,7 +32,8 @@ impl Pdf {
 
     pub fn page_with(self, entries: &str, content: &str) -> Self {
         let stream = self.objects.len() + 4;
-        let resources = format!("/MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> {} >>", self.resources);
+        let fonts = "/Font << /F 3 0 R /B << /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >> >>";
+        let resources = format!("/MediaBox [0 0 612 792] /Resources << {fonts} {} >>", self.resources);
         let mut pdf = self
             .object(&format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()))
             .object(&format!("<< /Type /Page /Parent 2 0 R {resources} /Contents {stream} 0 R {entries} >>"));
@@ -65,6 +66,11 @@ pub fn pdf(content: &str) -> Vec<u8> {
 /// Draws 10-point text on one of the page's lines, which are 12 points apart and counted from the top.
 pub fn at(x: u32, line: u32, text: &str) -> String {
     format!("BT /F 10 Tf {x} {} Td ({text}) Tj ET\n", 720 - 12 * line)
+}
+
+/// The same in bold.
+pub fn bold(x: u32, line: u32, text: &str) -> String {
+    at(x, line, text).replacen("/F", "/B", 1)
 }
 
 pub fn zip(entries: &[(&str, &str)]) -> Vec<u8> {

@@ -48,6 +48,7 @@ fn a_first_row_that_is_like_the_others_labels_nothing() {
         "Monday,8 am to 4 pm\nFriday,9 am to 1 pm",
         "| | |\n| Monday | 8 am to 4 pm |\n| Friday | 9 am to 1 pm |",
     );
+    assert_reads_as("8,Waiver,None\n9,Copy,$2", "| | | |\n| 8 | Waiver | None |\n| 9 | Copy | $2 |");
     assert_reads_as("Judge:,Ana Ruiz\nClerk:,Li Wei", "| | |\n| Judge: | Ana Ruiz |\n| Clerk: | Li Wei |");
     let rows = [("Search", "$15"), ("Copy", "$1"), ("Seal", "$40")].into_iter().zip(0..);
     let page: String = rows.map(|((name, fee), line)| at(72, line, name) + &at(300, line, fee)).collect();

@@ -8,6 +8,7 @@ mod office_hidden;
 mod pdf;
 mod pdf_hidden;
 mod pdf_layout;
+mod pdf_tables;
 mod properties;
 mod sheets;
 mod spelling;

@@ -2,7 +2,7 @@
 
 use citewell_extract::Format::Pdf as PDF;
 
-use super::build::{Pdf, at, pdf};
+use super::build::{Pdf, at, bold, pdf};
 use super::markdown;
 
 fn page(drawn: impl IntoIterator<Item = String>) -> String {
@@ -120,8 +120,21 @@ fn a_struck_amount_is_left_out_and_an_underlined_one_is_not() {
 }
 
 #[test]
-fn a_footnote_mark_does_not_join_an_amount() {
-    assert_eq!(page(["BT /F 10 Tf 72 720 Td ($435) Tj /F 6 Tf 4 Ts (1) Tj ET".into()]), "$435 1");
+fn a_footnote_mark_joins_neither_an_amount_nor_a_word() {
+    let raised =
+        |text: &str, mark: &str| page([format!("BT /F 10 Tf 72 720 Td ({text}) Tj /F 6 Tf 4 Ts ({mark}) Tj ET")]);
+    assert_eq!(raised("$435", "1"), "$435^1");
+    assert_eq!(raised("$900 or less", "12"), "$900 or less^12");
+    assert_eq!(raised("the 4", "th"), "the 4th");
+}
+
+#[test]
+fn bold_type_is_a_heading_unless_a_sentence_runs_through_it() {
+    let drawn = [bold(72, 0, "Who may ask?"), at(72, 1, "Anyone who lives in the county may.")];
+    assert_eq!(page(drawn), "### Who may ask?\n\nAnyone who lives in the county may.");
+    let drawn =
+        [at(72, 0, "Bring your summons and"), bold(72, 1, "The Sworn Statement of Hardship"), at(72, 2, "(Form 9).")];
+    assert_eq!(page(drawn), "Bring your summons and The Sworn Statement of Hardship (Form 9).");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_note_mark_is_no_digit_of_the_amount_before_it() {
         }
     }
     let page = at(72, 0, "Pay $40.").replace("Tj ET", "Tj /F 6 Tf 4 Ts (5) Tj ET");
-    assert_eq!(markdown(pdf(&page), Format::Pdf), "Pay $40. 5");
+    assert_eq!(markdown(pdf(&page), Format::Pdf), "Pay $40.^5");
 }
 
 #[test]
