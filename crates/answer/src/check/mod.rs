@@ -115,7 +115,8 @@ fn verified<'a>(answer: &'a str, question: &str, passages: &[Passage]) -> Result
     }
 
     let asked_in = Language::english_or_spanish(question, None);
-    let language = Language::english_or_spanish(answer, Some(asked_in));
+    // A Spanish question makes a Spanish reply likely. An English one says less, since a bot may be told to use Spanish.
+    let language = Language::english_or_spanish(answer, Some(asked_in).filter(|asked| *asked == Language::SPANISH));
     let question = Content::of(question, asked_in);
     let answer = Content::of(&said_by(sentences.iter()), language);
     let mut origins = Vec::new();
