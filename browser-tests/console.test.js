@@ -181,6 +181,8 @@ test("the schedule is changed, and a failed refresh is plain on the first page",
   await page.getByLabel("Refresh", { exact: true }).selectOption("Every week");
   await button(page, "Save changes").click();
   await see(page, "Every week. Next refresh");
+  // Saving starts a refresh, which must not meet the outage.
+  await see(page, /\d+ pages ready/);
   court.outage = 500;
   await button(page, "Refresh now").click();
   await see(page, "Your site did not answer.");

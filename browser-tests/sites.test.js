@@ -62,6 +62,8 @@ test("a change of collection is explained, and takes the pages along", async () 
   await button(page, "Save changes").click();
   await confirm(page, "Move");
   await see(page, "Saved.");
+  // Saving starts a refresh, which must not meet the next test's outage.
+  await see(page, "5 pages ready");
   assert.deepEqual(new Set((await documents()).map(({ namespace }) => namespace)), new Set(["public"]));
 });
 
