@@ -16,6 +16,7 @@ use super::glyphs::{self, EM, Font};
 use super::markup::{self, Overlay};
 use super::picture::Painter;
 use super::scene::{Area, Ink, Mixing, Scene};
+use super::shapes;
 use super::sight::{Letter, Sight, View};
 use super::unread::Cause;
 use super::words::{Piece, WORD_GAP, upright};
@@ -50,6 +51,7 @@ pub(super) struct Canvas {
     has_text_layer: bool,
     after_space: bool,
     fonts: HashMap<u128, Option<Font>>,
+    bullets: HashMap<u128, bool>,
     /// Form fields whose value is known, so that how it is drawn does not matter.
     ignored: Vec<Rect>,
     /// For each open stretch of marked content, the text that stands for its glyphs. The first glyph takes it all.
@@ -146,6 +148,12 @@ impl Canvas {
         font.unwrap_or_default()
     }
 
+    /// For a glyph whose font does not say what it is.
+    fn is_bullet(&mut self, glyph: &Glyph<'_>) -> bool {
+        let Glyph::Outline(outline) = glyph else { return false };
+        *self.bullets.entry(outline.identifier().glyph_key()).or_insert_with(|| shapes::is_bullet(&outline.outline()))
+    }
+
     /// Notes a letter, and returns how it is seen if that is known yet.
     fn add_letter(&mut self, frame: Affine, text: Option<&str>, ink: Option<Ink>, is_sized: bool) -> Sight {
         let character = text.and_then(|text| text.chars().next());
@@ -206,10 +214,8 @@ impl<'a> Device<'a> for Canvas {
                 continue;
             }
             self.has_text_layer |= is_invisible;
-            let Some(text) = text else {
-                self.unknown += 1;
-                continue;
-            };
+            self.unknown += usize::from(text.is_none());
+            let Some(text) = text.or_else(|| self.is_bullet(glyph).then_some("•")) else { continue };
             let [.., height, left, baseline] = (turn * glyph.transform()).as_coeffs();
             let (width, size) = (scale * advance, (height * EM).abs().max(1.0));
             if !is_space {

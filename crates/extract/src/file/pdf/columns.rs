@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::words::{self, CELL_GAP, Line, Piece};
+use super::words::{self, CELL_GAP, Line, Piece, is_bullet};
 use crate::file::writer::{continues_sentence, is_figure};
 
 /// How many times a page may be divided, and how many gutters are tried each time. They bound the work on a map.
@@ -37,7 +37,7 @@ fn tallest_gutter(lines: &[Line]) -> Option<(f64, Range<usize>)> {
             |line: &Line| line.iter().all(|piece| piece.left >= edge || piece.right < edge - 0.4 * piece.size);
         let mut start = 0;
         for run in lines.chunk_by(|line, next| is_clear(line) && is_clear(next)) {
-            let rows = without_margins(lines, start..start + run.len());
+            let rows = without_next_heading(lines, without_margins(lines, start..start + run.len()));
             start += run.len();
             if rows.len() > best.as_ref().map_or(1, |(_, best)| best.len()) && are_columns(&lines[rows.clone()], edge) {
                 best = Some((edge, rows));
@@ -70,6 +70,18 @@ fn without_margins(lines: &[Line], mut rows: Range<usize>) -> Range<usize> {
     rows
 }
 
+/// Leaves out a short heading under the columns, which is clear of the gutter but belongs to what follows.
+fn without_next_heading(lines: &[Line], mut rows: Range<usize>) -> Range<usize> {
+    if let [.., above, last] = &lines[rows.clone()]
+        && let [heading] = &last[..]
+        && rows.end < lines.len()
+        && above.iter().all(|piece| heading.size > 1.1 * piece.size || (heading.is_bold && !piece.is_bold))
+    {
+        rows.end -= 1;
+    }
+    rows
+}
+
 /// The pieces that face the gutter on one side, from top to bottom.
 #[derive(Default)]
 struct Side<'a>(Vec<&'a Piece>);
@@ -90,6 +102,23 @@ impl Side<'_> {
         self.share(|piece| (top.baseline - top.size..bottom.baseline + bottom.size).contains(&piece.baseline)) > 0.0
     }
 
+    /// How many paragraphs start on this side after its first, and how many of those beside the middle of a sentence.
+    fn starts_beside(&self, other: &Side<'_>) -> (usize, usize) {
+        let usual = words::median(self.0.windows(2).map(|pair| pair[1].baseline - pair[0].baseline)).unwrap_or(0.0);
+        let starts = self.0.windows(2).filter(|pair| pair[1].baseline - pair[0].baseline > 1.4 * usual);
+        let cuts_sentence = |pair: &&[&Piece]| {
+            let start = pair[1];
+            let beside =
+                other.0.get(other.0.partition_point(|piece| piece.baseline < start.baseline - start.size / 2.0));
+            beside.is_some_and(|piece| piece.baseline < start.baseline + start.size && continues_sentence(&piece.text))
+        };
+        (starts.clone().count(), starts.filter(cuts_sentence).count())
+    }
+
+    fn is_links(&self) -> bool {
+        self.is_wordy() && self.share(|piece| piece.link.is_some()) >= 0.8
+    }
+
     fn is_wordy(&self) -> bool {
         self.share(|piece| piece.word_count() >= 3) >= 0.5
     }
@@ -99,10 +128,27 @@ impl Side<'_> {
     }
 }
 
+/// Whether each side is prose whose paragraphs pay no heed to the other's. The cells of a row start together.
+fn flow_apart(left: &Side<'_>, right: &Side<'_>) -> bool {
+    let (left_starts, left_cuts) = left.starts_beside(right);
+    let (right_starts, right_cuts) = right.starts_beside(left);
+    let cut_often = left_cuts.min(right_cuts) > 0 && (left_cuts + right_cuts) * 3 >= left_starts + right_starts;
+    cut_often && left.is_prose() && right.is_prose()
+}
+
+/// Whether half of the lines on each side start with a bullet.
+fn are_bulleted(lines: &[Line], edge: f64) -> bool {
+    [false, true].into_iter().all(|is_right| {
+        let starts = lines.iter().filter_map(|line| line.iter().find(|piece| (piece.left >= edge) == is_right));
+        let bullets = starts.clone().filter(|piece| piece.text.split(' ').next().is_some_and(is_bullet));
+        bullets.count() * 2 >= starts.count()
+    })
+}
+
 fn are_columns(lines: &[Line], edge: f64) -> bool {
     let (mut left, mut right) = (Side::default(), Side::default());
     let mut drawn = Vec::new();
-    let mut level = 0;
+    let mut pairs = Vec::new();
     for line in lines {
         let (before, after) = line.split_at(line.partition_point(|piece| piece.left < edge));
         let facing = before.iter().rfind(|piece| !piece.text.is_empty());
@@ -111,13 +157,20 @@ fn are_columns(lines: &[Line], edge: f64) -> bool {
         right.0.extend(faced);
         drawn
             .extend(facing.map(|piece| (piece.order, false)).into_iter().chain(faced.map(|piece| (piece.order, true))));
-        level += usize::from(facing.zip(faced).is_some_and(|(a, b)| (a.baseline - b.baseline).abs() < 0.2 * a.size));
+        pairs.extend(facing.zip(faced).filter(|(a, b)| (a.baseline - b.baseline).abs() < 0.2 * a.size));
     }
+    let level = pairs.len();
     let fewer = left.0.len().min(right.0.len());
     let is_hanging = left.share(Piece::is_marker) > 0.5;
     let is_river = left.0.iter().all(|piece| edge - piece.right < 0.6 * CELL_GAP * piece.size) && fewer < 4;
     if fewer < 2 || is_hanging || is_river || !left.is_beside(&right) || !right.is_beside(&left) || right.is_figures() {
         return false;
+    }
+
+    // A form's number and its name lead to one place, and are one row.
+    let are_two_lists = left.is_links() && right.is_links() && pairs.iter().all(|(a, b)| a.link != b.link);
+    if are_two_lists || are_bulleted(lines, edge) || flow_apart(&left, &right) {
+        return true;
     }
 
     drawn.sort_unstable();

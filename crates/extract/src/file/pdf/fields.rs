@@ -61,8 +61,7 @@ impl Field {
             follows_space: true,
             angle,
             order,
-            is_bold: false,
-            opens_bold: false,
+            ..Piece::default()
         });
     }
 }

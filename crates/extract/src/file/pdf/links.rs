@@ -23,8 +23,8 @@ pub(super) struct Annotation {
     letters: String,
 }
 
-/// `words` are those that a reader sees, in the order of their drawing.
-pub(super) fn read(page: &Page<'_>, words: &[Piece]) -> Vec<Annotation> {
+/// `words` are those that a reader sees, in the order of their drawing. Each is told of its link.
+pub(super) fn read(page: &Page<'_>, words: &mut [Piece]) -> Vec<Annotation> {
     let to_page = page.initial_transform(true).to_kurbo();
     let annotations = page.raw().get::<Array<'_>>("Annots");
     let shown = annotations.iter().flat_map(|all| all.filter_iter::<Dict<'_>>()).filter(markup::is_shown);
@@ -42,6 +42,10 @@ pub(super) fn read(page: &Page<'_>, words: &[Piece]) -> Vec<Annotation> {
             Some((last_target, last)) if *last_target == target && last.end == first => last.end = end,
             _ => links.push((target, first..end)),
         }
+    }
+    for (target, own) in &links {
+        let first_alike = links.iter().position(|(other, _)| other == target);
+        words[own.clone()].iter_mut().for_each(|word| word.link = first_alike);
     }
     let letters = |word: &Piece| readable(&word.text).replace(|c: char| !c.is_alphanumeric(), "");
     let annotation = |(target, own): (String, Range<usize>)| Annotation {

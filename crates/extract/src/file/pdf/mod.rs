@@ -118,7 +118,7 @@ fn read_page<'a>(
     };
     let mut losses = std::mem::take(&mut canvas.losses);
     losses.extend(fault);
-    let links = links::read(page, &canvas.words);
+    let links = links::read(page, &mut canvas.words);
     Ok(Content { blocks: layout::page(canvas)?, links, losses })
 }
 

@@ -187,11 +187,15 @@ impl Column {
         let starts_item = is_bullet(first_word)
             || starts_with_box(&next.text)
             || (is_list_number(first_word) && (is_finished || !self.wraps(line, next)));
-        let is_alike = (0.85..1.18).contains(&(line.size / next.size));
+        // A question in larger type may share its line with the start of the answer.
+        let is_run_in = line.opens_bold && !line.is_bold && !next.is_bold;
+        let is_alike = (0.85..if is_run_in { 1.35 } else { 1.18 }).contains(&(line.size / next.size));
         if !is_finished && is_alike && self.is_full(line, next) && !starts_item && line.is_bold == next.is_bold {
             return leading(line, next) < if continues_sentence(&next.text) { 2.8 } else { 1.4 * self.leading };
         }
-        let is_indented = is_finished && next.left > line.left + next.size;
+        let opens_item = starts_with_box(&line.text) || line.text.split(' ').next().is_some_and(is_bullet);
+        let hangs = opens_item && self.is_full(line, next);
+        let is_indented = is_finished && next.left > line.left + next.size && !hangs;
         // A bold title of a form may fill a line in the middle of a sentence.
         let is_emphasis = line.is_bold && self.is_full(line, next) && (next.opens_bold || next.text.starts_with('('));
         let goes_on = continues_sentence(&next.text) || breaks_off(&line.text) || is_emphasis;

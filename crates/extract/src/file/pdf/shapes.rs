@@ -2,7 +2,7 @@
 
 use hayro::hayro_interpret::font::{Glyph, PositionedGlyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
-use hayro::kurbo::{BezPath, Line};
+use hayro::kurbo::{BezPath, Line, Shape};
 
 use super::glyphs::EM;
 use super::words::median;
@@ -19,6 +19,15 @@ pub(super) fn are_bold(run: &[PositionedGlyph<'_>]) -> Option<bool> {
         _ => None,
     });
     median(stems.take(SAMPLE)).map(|stem| stem > BOLD_STEM)
+}
+
+/// Whether a glyph is a small solid dot or square above the baseline.
+pub(super) fn is_bullet(outline: &BezPath) -> bool {
+    let bounds = outline.bounding_box();
+    let is_small = (0.2 * EM..0.65 * EM).contains(&bounds.width()) && bounds.y0 > 0.04 * EM;
+    is_small
+        && (0.85..1.18).contains(&(bounds.height() / bounds.width()))
+        && outline.area().abs() > 0.72 * bounds.area()
 }
 
 /// The width of a letter's thickest stroke, taken at several heights since a bar may lie along one of them.

@@ -18,6 +18,7 @@ pub(super) const CELL_GAP: f64 = 0.75;
 const NUMBER_GAP: f64 = 0.3;
 /// Baselines that are closer are one line, so that superscripts stay on theirs.
 const SAME_LINE: f64 = 0.5;
+const BOXES: [&str; 5] = ["[ ]", "[x]", "☐", "☑", "☒"];
 
 /// A word, or a run of words with no wide gap in it.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,8 @@ pub(super) struct Piece {
     pub angle: i32,
     /// Its place in the order of drawing, which is usually the order in which the author wrote.
     pub order: usize,
+    /// Where it leads, as a number that the links to one address share.
+    pub link: Option<usize>,
 }
 
 impl Piece {
@@ -80,7 +83,8 @@ impl Piece {
 
     /// A bullet, a tick box or a list's number, which belongs to the text after it.
     pub fn is_marker(&self) -> bool {
-        is_bullet(&self.text) || is_list_number(&self.text) || starts_with_box(&self.text) && self.text.len() == 3
+        let after_box = BOXES.iter().find_map(|tick_box| self.text.strip_prefix(tick_box)).map(str::trim_start);
+        is_bullet(&self.text) || after_box == Some("") || is_list_number(after_box.unwrap_or(&self.text))
     }
 
     pub fn append(&mut self, next: &Piece) {
@@ -98,6 +102,7 @@ impl Piece {
             (self.baseline, self.size) = (next.baseline, next.size);
         }
         self.is_bold = (next.is_bold || is_mark) && (self.is_bold || self.is_marker());
+        self.link = self.link.or(next.link);
         self.text.push_str(&next.text);
         self.right = self.right.max(next.right);
     }
@@ -109,7 +114,7 @@ pub(super) fn is_bullet(text: &str) -> bool {
 }
 
 pub(super) fn starts_with_box(text: &str) -> bool {
-    ["[ ]", "[x]", "☐", "☑", "☒"].iter().any(|tick_box| text.starts_with(tick_box))
+    BOXES.iter().any(|tick_box| text.starts_with(tick_box))
 }
 
 /// Whether `text` is only dots or underscores.

@@ -45,6 +45,92 @@ fn short_columns_of_sentences_are_not_taken_for_a_table() {
 }
 
 #[test]
+fn columns_whose_paragraphs_start_apart_are_no_table_even_if_drawn_in_turns() {
+    let left = [
+        "Jurors are paid for each day that they",
+        "attend, from the second day on.",
+        "",
+        "Lunch is not provided, but there is a",
+        "room on the third floor where you may",
+        "eat what you bring with you.",
+    ];
+    let right = [
+        "Parking is free in the garage on Elm",
+        "for anyone who shows a summons to",
+        "the attendant at the gate before nine",
+        "in the morning of that day.",
+        "",
+        "Buses stop at the door of the court",
+        "every ten minutes until six.",
+    ];
+    let (left, right) = (column(72, &left), column(320, &right));
+    let text = page([&left[..2], &right[..4], &left[2..], &right[4..]].concat());
+    let starts: Vec<_> = text.split("\n\n").map(|paragraph| &paragraph[..5]).collect();
+    assert_eq!(starts, ["Juror", "Lunch", "Parki", "Buses"]);
+}
+
+#[test]
+fn a_heading_under_two_lists_comes_after_both() {
+    let left = column(72, &["Adoption of a child", "Change of a name", "Small claims"]);
+    let right =
+        column(320, &["Divorce, with or without any", "children of the marriage", "and orders for their support"]);
+    let below = vec![bold(72, 6, "To begin"), at(72, 7, &"Bring your papers to the desk. ".repeat(3))];
+    let text = page([left, right, below].concat());
+    assert!(text.contains("their support\n\n### To begin\n\nBring"), "{text}");
+}
+
+#[test]
+fn two_columns_of_links_are_lists_unless_each_row_leads_to_one_place() {
+    let left = column(72, &["Packet for an adoption", "Packet for a divorce"]);
+    let right = column(320, &["Request for a waiver", "Notice of an appeal"]);
+    let read = |targets: [&str; 4]| {
+        let link = |((x, y), target): ((u32, u32), &str)| {
+            format!("<< /Subtype /Link /Rect [{x} {y} {} {}] /A << /URI ({target}) >> >>", x + 150, y + 11)
+        };
+        let links: String = [(70, 694), (318, 694), (70, 682), (318, 682)].into_iter().zip(targets).map(link).collect();
+        let drawn = across(left.clone(), right.clone()).concat();
+        markdown(Pdf::default().page_with(&format!("/Annots [{links}]"), &drawn).bytes(), PDF)
+    };
+    let lists = "Packet for an adoption\nPacket for a divorce\n\nRequest for a waiver\nNotice of an appeal";
+    assert_eq!(read(["a", "b", "c", "d"]), lists);
+    assert!(read(["a", "a", "b", "b"]).ends_with("| Packet for a divorce | Notice of an appeal |"));
+}
+
+#[test]
+fn two_bulleted_lists_side_by_side_are_no_table() {
+    let left = column(72, &["\\267 Divorce", "\\267 Adoption", "\\267 Eviction"]);
+    let right = column(320, &["\\267 Probate", "\\267 Traffic", "\\267 Appeals"]);
+    assert_eq!(page(across(left, right)), "- Divorce\n- Adoption\n- Eviction\n- Probate\n- Traffic\n- Appeals");
+}
+
+#[test]
+fn a_sentence_stays_whole_after_a_larger_question_and_an_item_after_a_full_stop() {
+    let question = "BT /B 12 Tf 72 720 Td (What if I cannot come that day?) Tj /F 10 Tf ( Write to the) Tj ET\n";
+    let text = page([question.into(), at(72, 1, "clerk for another date.")]);
+    assert_eq!(text, "What if I cannot come that day? Write to the clerk for another date.");
+    let text = page([at(72, 0, "\\267"), at(90, 0, "Bring your summons to the desk."), at(90, 1, "Wait there.")]);
+    assert_eq!(text, "- Bring your summons to the desk. Wait there.");
+}
+
+#[test]
+fn a_numbered_tick_box_belongs_to_its_line() {
+    let mut file = Pdf::default().page(&across(column(72, &["A1.", "A2."]), column(110, &["Pay.", "File."])).concat());
+    let encoding = "/Encoding << /Differences [65 /uni2610] >>";
+    file.font = Some(format!("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica {encoding} >>"));
+    assert_eq!(markdown(file.bytes(), PDF), "☐1. Pay.\n\n☐2. File.");
+}
+
+#[test]
+fn a_dot_is_a_bullet_though_its_font_does_not_say_so() {
+    let map = "1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <B7> <E123> endbfchar";
+    let drawn = across(column(72, &["\\267", "\\267"]), column(86, &["PAY", "FILE"])).concat();
+    let mut file =
+        Pdf::default().object(&format!("<< /Length {} >>\nstream\n{map}\nendstream", map.len())).page(&drawn);
+    file.font = Some("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 4 0 R >>".into());
+    assert_eq!(markdown(file.bytes(), PDF), "- PAY\n- FILE");
+}
+
+#[test]
 fn a_table_without_lines_is_read_across_in_whatever_order_it_is_drawn() {
     let labels = column(72, &["Service", "Copy of a judgment", "Notice of an appeal", "Change of a name"]);
     let fees = column(320, &["Fee", "$0.50 for each page", "$775", "No fee"]);
