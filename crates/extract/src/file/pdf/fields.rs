@@ -73,9 +73,20 @@ pub(super) fn read(page: &Page<'_>) -> Vec<Field> {
     let widgets = annotations.iter().flat_map(|all| all.filter_iter::<Dict<'_>>());
     let fields = widgets.filter(markup::is_shown).filter_map(|widget| {
         let area = to_page.transform_rect_bbox(widget.get::<object::Rect>("Rect")?.to_kurbo());
-        Some(Field { area, value: one_line(&value(&widget)?) })
+        Some(Field { area, value: one_line(&value(&widget).or_else(|| typed_note(&widget))?) })
     });
     fields.collect()
+}
+
+/// Text that was typed onto the page, and left to the viewer to draw. One with a colour of its own may be a cover.
+fn typed_note(annotation: &Dict<'_>) -> Option<String> {
+    let is_text = annotation.get::<Name<'_>>("Subtype")?.as_str() == "FreeText";
+    let is_coloured = annotation.get::<Vec<f32>>("C").is_some_and(|channels| !channels.is_empty());
+    let style = annotation.get("DA").and_then(|style| text(&style)).unwrap_or_default();
+    let is_white = ["1 g", "1 1 1 rg"].iter().any(|white| format!(" {style}").contains(&format!(" {white}")));
+    let is_clear = is_white || annotation.get::<f32>("CA") == Some(0.0);
+    let is_read = is_text && !annotation.contains_key("AP") && !is_coloured && !is_clear;
+    text(&annotation.get("Contents").filter(|_| is_read)?)
 }
 
 fn value(widget: &Dict<'_>) -> Option<String> {

@@ -11,6 +11,7 @@ use super::table::Table;
 use super::words::{self, Line, Piece, upright};
 use super::{aligned, columns};
 use crate::ExtractError;
+use crate::file::writer::continues_sentence;
 
 pub(super) enum Block {
     /// Lines of running text, one under another.
@@ -124,6 +125,25 @@ fn remove_struck(words: &mut Vec<Piece>, rules: &[Rect]) {
     words.retain(|_| is_struck.next() == Some(false));
 }
 
+/// Whether sentences run on past these numbers, as they do not past those of a list or of a table's rows.
+fn are_beside_prose(numbers: &[&Piece], words: &[Piece]) -> bool {
+    const FEWEST_NUMBERS: usize = 5;
+    const MOST_NUMBERS: usize = 100;
+    let beside = |number: &&Piece| {
+        let level = words.iter().filter(|word| word.left > number.right && word.shares_line(number));
+        words::lines(words::phrases(level.cloned().collect())).pop()
+    };
+    let runs_on = |line: &Line| line.len() == 1 && line[0].word_count() > 3 && continues_sentence(&line[0].text);
+    let is_unfinished = |line: &Line| !line[0].text.ends_with(['.', ';', ':']);
+    if !(FEWEST_NUMBERS..=MOST_NUMBERS).contains(&numbers.len()) {
+        return false;
+    }
+    let lines: Vec<Line> = numbers.iter().filter_map(beside).collect();
+    let starts_a_sentence = lines.iter().any(|line| line[0].text.starts_with(char::is_uppercase));
+    let wraps = lines.windows(2).filter(|pair| is_unfinished(&pair[0]) && runs_on(&pair[1])).count();
+    starts_a_sentence && wraps * 3 >= numbers.len()
+}
+
 /// Removes the numbers down the margin of pleading paper, which would otherwise land inside sentences.
 fn remove_line_numbers(words: &mut Vec<Piece>, page: Rect) {
     const FEWEST_LINES: usize = 24;
@@ -134,7 +154,8 @@ fn remove_line_numbers(words: &mut Vec<Piece>, page: Rect) {
     margin.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
     // A table's column of row numbers has a heading above it, so its count does not start here.
     let count = margin.iter().zip(1..).take_while(|(word, number)| word.text.parse() == Ok(*number)).count();
-    if count >= FEWEST_LINES && margin[count - 1].baseline - first.baseline > 0.65 * page.height() {
+    let fills_page = count >= FEWEST_LINES && margin[count - 1].baseline - first.baseline > 0.65 * page.height();
+    if fills_page || are_beside_prose(&margin[..count], words) {
         let last = margin[count - 1].baseline;
         words.retain(|word| !in_margin(word) || word.baseline > last);
     }

@@ -24,6 +24,7 @@ mod shapes;
 mod sight;
 mod table;
 mod unread;
+mod watermark;
 mod words;
 
 use std::collections::{BTreeSet, HashMap};
@@ -85,6 +86,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
             "it is an XFA form, which only Adobe's viewer can show. Print it to a new PDF from there".into(),
         ));
     }
+    if catalog(&pdf).is_some_and(|catalog| catalog.contains_key("Collection")) {
+        if is_short(&pdf, &extracted) && asks_for_a_viewer(&extracted) {
+            let advice = "it is a portfolio, whose files are not read. Save them from it, and supply each";
+            return Err(ExtractError::NoText(advice.into()));
+        }
+        extracted
+            .warnings
+            .push("The files in this portfolio were not read. Save them from it, and supply each.".into());
+    }
     let is_cut_short = memchr::memmem::rfind(bytes, b"%%EOF").is_none();
     if extracted.parts.is_empty() && !extracted.left_out.has_hidden_text {
         let cut_short = || is_cut_short.then(|| ExtractError::Damaged("its end is missing".into()));
@@ -118,6 +128,7 @@ fn read_page<'a>(
     };
     let mut losses = std::mem::take(&mut canvas.losses);
     losses.extend(fault);
+    watermark::remove(&mut canvas.words);
     let links = links::read(page, &mut canvas.words);
     Ok(Content { blocks: layout::page(canvas)?, links, losses })
 }
@@ -134,14 +145,19 @@ fn has_hidden_layers(pdf: &Pdf) -> bool {
 
 /// A dynamic XFA form keeps its content in XML, and has one page that tells other viewers to give way.
 fn is_xfa_placeholder(pdf: &Pdf, extracted: &Extracted) -> bool {
-    const LONGEST_NOTICE: usize = 2000;
     let Some(catalog) = catalog(pdf) else { return false };
     let is_xfa = catalog.get::<Dict<'_>>("AcroForm").is_some_and(|form| form.contains_key("XFA"));
-    if !is_xfa || pdf.pages().len() > 1 {
-        return false;
-    }
-    let text = extracted.text().to_lowercase();
-    let names_a_viewer = ["adobe", "acrobat", "pdf viewer"].iter().any(|name| text.contains(name));
     let is_dynamic = catalog.get::<bool>("NeedsRendering") == Some(true);
-    text.is_empty() || (text.len() < LONGEST_NOTICE && (is_dynamic || names_a_viewer))
+    is_xfa && is_short(pdf, extracted) && (is_dynamic || asks_for_a_viewer(extracted))
+}
+
+/// Whether the file has no more text than a notice has.
+fn is_short(pdf: &Pdf, extracted: &Extracted) -> bool {
+    const LONGEST_NOTICE: usize = 2000;
+    pdf.pages().len() <= 1 && extracted.text().len() < LONGEST_NOTICE
+}
+
+fn asks_for_a_viewer(extracted: &Extracted) -> bool {
+    let text = extracted.text().to_lowercase();
+    text.is_empty() || ["adobe", "acrobat", "pdf viewer"].iter().any(|name| text.contains(name))
 }

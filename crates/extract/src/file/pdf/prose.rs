@@ -56,6 +56,10 @@ fn halves<'a>(line: &'a str, next: &'a str) -> Option<(&'a str, &'a str)> {
     (!head.is_empty() && !tail.is_empty() && !matches!(tail, "and" | "or")).then_some((head, tail))
 }
 
+fn could_be_one_word(head: &str, tail: &str) -> bool {
+    tail.starts_with(char::is_lowercase) && !is_figure(head) && !COMPOUNDING.contains(&&*head.to_lowercase())
+}
+
 /// What is usual in one document.
 struct Habits {
     body_size: f64,
@@ -105,11 +109,13 @@ impl Habits {
         });
         let mut vocabulary = HashSet::new();
         let mut rejoined = Vec::new();
+        let mut broken = 0;
         for lines in texts {
             let mut previous = "";
             for line in lines {
                 let cut = halves(previous, &line.text);
                 rejoined.extend(cut.map(|(head, tail)| format!("{head}{tail}").to_lowercase()));
+                broken += usize::from(cut.is_some_and(|(head, tail)| could_be_one_word(head, tail)));
                 let text = line.text.to_lowercase();
                 for word in text.split(|c: char| !c.is_alphabetic() && c != '-').skip(cut.is_some().into()) {
                     if !vocabulary.contains(word) {
@@ -119,15 +125,16 @@ impl Habits {
                 previous = &line.text;
             }
         }
-        let breaks_words = rejoined.iter().any(|word| vocabulary.contains(word));
+        // Few compounds happen to fall at the end of a line, so hyphens that are mostly there were put in to break words.
+        let compounds = vocabulary.iter().filter(|word| word.trim_matches('-').contains('-')).count();
+        let breaks_words = broken > compounds.max(1) || rejoined.iter().any(|word| vocabulary.contains(word));
         Self { body_size: body_size(pages), breaks_words, vocabulary, footers: footers(pages) }
     }
 
     fn keeps_hyphen(&self, head: &str, tail: &str) -> bool {
         let knows = |word: &str| self.vocabulary.contains(&word.to_lowercase());
         let is_compound = || knows(&format!("{head}-{tail}")) || (head.len() > 3 && knows(head) && knows(tail));
-        !knows(&format!("{head}{tail}"))
-            && (!self.breaks_words || is_figure(head) || COMPOUNDING.contains(&&*head.to_lowercase()) || is_compound())
+        !knows(&format!("{head}{tail}")) && (!self.breaks_words || !could_be_one_word(head, tail) || is_compound())
     }
 
     fn write(&self, lines: &[Piece], column: &Column, out: &mut Writer) {

@@ -94,3 +94,14 @@ fn scans_are_named_where_tesseract_is_not_installed() {
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(report.contains("ok. 1 passed"), "{report}");
 }
+
+#[test]
+fn a_portfolio_says_that_its_files_were_not_read() {
+    let portfolio = |cover: &str| {
+        let mut file = Pdf::default().page(&at(72, 0, cover));
+        file.catalog = "/Collection << >>";
+        file.bytes()
+    };
+    assert!(error(portfolio("Open this in Acrobat."), PDF).to_string().contains("it is a portfolio"));
+    assert!(read(portfolio("Forms for an appeal"), PDF).warnings[0].contains("portfolio were not read"));
+}

@@ -254,3 +254,54 @@ fn a_ligature_is_read_from_the_text_that_stands_for_it() {
     let drawn = "BT /F 10 Tf 72 720 Td (o) Tj /Span << /ActualText (ffi) >> BDC (#) Tj EMC (ce) Tj ET";
     assert_eq!(page([drawn.into()]), "office");
 }
+
+#[test]
+fn a_few_line_numbers_go_but_those_of_a_list_stay() {
+    let numbered = |lines: &[&str]| page(across(column(40, &["1", "2", "3", "4", "5"]), column(72, lines)));
+    let order = [
+        "The clerk shall send a copy of this",
+        "order to each of the parties and to",
+        "any lawyer who has appeared for one",
+        "of them, within ten days after the",
+        "day on which it is signed.",
+    ];
+    assert_eq!(numbered(&order), order.join(" "));
+    let steps = ["Fill in the form", "Make two copies of it", "Take them to the clerk", "Pay the fee", "Keep one copy"];
+    assert!(numbered(&steps).contains("| 3 | Take them to the clerk |"));
+}
+
+#[test]
+fn a_short_notice_that_has_hyphens_only_at_the_ends_of_lines_breaks_words() {
+    let lines = ["Jurors who need to have their ser-", "vice put off should write to the commis-", "sioner."];
+    assert_eq!(
+        page(column(72, &lines)),
+        "Jurors who need to have their service put off should write to the commissioner."
+    );
+    let lines = ["The judge may name a court-", "appointed lawyer."];
+    assert_eq!(page(column(72, &lines)), "The judge may name a court-appointed lawyer.");
+}
+
+#[test]
+fn a_watermark_is_left_out_and_a_large_title_is_not() {
+    let lines = [
+        "Jurors are paid for each day that they",
+        "attend, and may claim the cost of their",
+        "travel from the second day on.",
+    ];
+    let text = column(72, &lines).concat();
+    let large = |y: u32| format!("0.8 g BT /F 40 Tf 72 {y} Td (DRAFT) Tj ET 0 g\n");
+    assert_eq!(page([large(672), text.clone()]), lines.join(" "));
+    assert_eq!(page([large(730), text.clone()]), format!("# DRAFT\n\n{}", lines.join(" ")));
+    let tiles =
+        (1..=4).map(|step| format!("BT /F 10 Tf 0.8 0.6 -0.6 0.8 {} 300 Tm (Not certified) Tj ET\n", 100 * step));
+    assert_eq!(page(tiles.chain([text])), lines.join(" "));
+}
+
+#[test]
+fn a_note_that_was_typed_onto_the_page_is_read_on_its_line() {
+    let note = "/Annots [<< /Subtype /FreeText /Rect [130 716 300 730] /Contents (Room 12) >>]";
+    let file = Pdf::default().page_with(note, &at(72, 0, "Report to:")).bytes();
+    assert_eq!(markdown(file, PDF), "Report to: Room 12");
+    let in_white = note.replace("/Contents", "/DA (/Helv 9 Tf 1 g) /Contents");
+    assert_eq!(markdown(Pdf::default().page_with(&in_white, &at(72, 0, "Report to:")).bytes(), PDF), "Report to:");
+}
