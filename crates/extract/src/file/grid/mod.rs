@@ -94,7 +94,7 @@ impl Grid {
         for (table, header) in tables.into_iter().zip(headers) {
             write_lines(&self.rows[next..table.start], out);
             next = table.end;
-            let is_emphasised = self.emphasised.contains(&table.start);
+            let is_emphasised = self.stands_out(table.start);
             for mut rows in side_by_side(&mut self.rows[table], header.len()) {
                 let has_header = header.len() > 1 || is_emphasised || !kinds::starts_with_data(&rows);
                 labels = lent.take().or_else(|| has_header.then(|| joined(rows.drain(..header.len()))));
@@ -129,6 +129,12 @@ impl Grid {
             }
         }
         Ok(())
+    }
+
+    /// A row does not stand out if those under it are all emphasised too.
+    fn stands_out(&self, row: usize) -> bool {
+        let is_plain = |(index, cells): (usize, &Row)| !cells.is_empty() && !self.emphasised.contains(&index);
+        self.emphasised.contains(&row) && self.rows.iter().enumerate().skip(row).take(kinds::SAMPLE).any(is_plain)
     }
 
     fn get(&self, row: usize, column: usize) -> Option<&Linked> {

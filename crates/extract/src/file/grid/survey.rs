@@ -29,7 +29,7 @@ impl Grid {
     pub fn first_row(&self) -> Option<FirstRow<'_>> {
         let index = self.rows.iter().position(|row| row.len() > 1)?;
         let rows = &self.rows[index..];
-        let is_emphasised = self.emphasised.contains(&index);
+        let is_emphasised = self.stands_out(index);
         let is_lone_price = rows.len() == 1 && rows[0].iter().any(|(_, text)| is_price(text));
         let is_data = !is_emphasised && (is_lone_price || kinds::starts_with_data(rows));
         Some(FirstRow { cells: &rows[0], is_emphasised, is_data })

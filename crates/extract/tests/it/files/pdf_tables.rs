@@ -132,3 +132,9 @@ fn a_running_header_does_not_replace_the_header_of_a_table() {
     let second = [cells(at, 0, ["Elm County", "", "Schedule"]), copies(2)];
     assert_eq!(read(&[&[header(0), copies(1)], &second])[3..], ["Elm County Schedule", HEADER, COPY, SEAL]);
 }
+
+#[test]
+fn a_bold_first_row_is_no_header_in_a_table_that_is_all_bold() {
+    let drawn = [cells(bold, 0, ["Records", "Room 4", "555-0111"]), cells(bold, 1, ["Jury", "Room 7", "555-0122"])];
+    assert_eq!(read(&[&drawn])[..2], ["| | | |", "| Records | Room 4 | 555-0111 |"]);
+}
