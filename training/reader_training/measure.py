@@ -70,8 +70,7 @@ def on_held_out(reader: Reader, collections: list[Collection], depth: int) -> st
 @torch.no_grad()
 def intent_chances(reader: Reader, embedder: Embedder, texts: list[str]) -> torch.Tensor:
     """The twin of `Intents::from_logits` in `crates/answer/src/intent.rs`."""
-    of_reader = [reader.intent_logits(texts[at : at + PAIRS_AT_ONCE]) for at in range(0, len(texts), PAIRS_AT_ONCE)]
-    return ((torch.cat(of_reader) + embedder.intent_logits(embedder.embed_all(texts))) / 2).softmax(1)
+    return ((reader.intent_logits(texts) + embedder.intent_logits(embedder.embed_all(texts))) / 2).softmax(1)
 
 
 def intents(reader: Reader, embedder: Embedder, messages: list[Message]) -> str:

@@ -15,8 +15,8 @@ def in_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
     return (rows / scales[:, None]).round().to(torch.int8), scales
 
 
-def pack(model: Bert, rank: int, path: Path) -> None:
-    """Writes the file, and leaves the model as the file describes it."""
+def cut(model: Bert, rank: int) -> Weights:
+    """Gives the tensors of the file, and leaves the model as they describe it."""
     packed: Weights = {}
     restored: Weights = {}
     for name, trained in model.trained.items():
@@ -32,5 +32,9 @@ def pack(model: Bert, rank: int, path: Path) -> None:
         packed |= {f"{name}.left": left.T.contiguous(), f"{name}.right": right.contiguous(), f"{name}.scales": scales}
         restored[name] = published + (left.T * scales) @ right.float()
     model.set_trained(restored)
+    return packed
+
+
+def write(model: Bert, packed: Weights, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     save_file(packed, path, {"base": model.fingerprint, "version": hashlib.sha256(save(packed)).hexdigest()[:12]})

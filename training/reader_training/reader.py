@@ -22,6 +22,7 @@ LEAST_SHARE = 0.01
 FIRST_TRAINED_LAYER = 2
 # Questions attend in runs of about so many tokens. Each is masked from the others in its run, at a square's cost.
 RUN_TOKENS = 112
+MESSAGES_AT_ONCE = 60
 
 
 @dataclass
@@ -36,8 +37,8 @@ class Group:
 class Logits:
     passage: Tensor
     units: Tensor
-    # They mean something only for a question that was read against no text.
-    intents: Tensor
+    # The last state of the question's first token.
+    state: Tensor
 
 
 @dataclass
@@ -110,11 +111,17 @@ class Reader(Bert):
             states = self.layer(number, states, partial(attend_one_way, blocks, number in POINTING_LAYERS))
         hidden = torch.tanh(self.linear("classifier.dense", states[tensor(firsts)]))
         of_passages = iter(self.linear("classifier.out_proj", hidden)[:, 0].float().unbind())
-        of_intents = iter(self.linear("intent", states[tensor(firsts)]).float().unbind())
-        return [[Logits(next(of_passages), units, next(of_intents)) for units in self.point(block)] for block in blocks]
+        of_firsts = iter(states[tensor(firsts)].unbind())
+        return [[Logits(next(of_passages), units, next(of_firsts)) for units in self.point(block)] for block in blocks]
+
+    def message_states(self, messages: list[str]) -> Tensor:
+        """A message's intent is told from its state when it is read against no text."""
+        groups = (Group([], messages[at : at + MESSAGES_AT_ONCE]) for at in range(0, len(messages), MESSAGES_AT_ONCE))
+        return torch.stack([logits.state for group in groups for logits in self.read([group])[0]]).float()
 
     def intent_logits(self, messages: list[str]) -> Tensor:
-        return torch.stack([logits.intents for logits in self.read([Group([], messages)])[0]])
+        weight, bias = self.trained["intent.weight"], self.trained["intent.bias"]
+        return self.message_states(messages) @ weight.T + bias
 
     def point(self, block: Block) -> tuple[Tensor, ...]:
         """For each of the block's questions, the logits of the units."""

@@ -8,9 +8,21 @@ from pathlib import Path
 
 import torch
 
-from . import clusters, corpus, fit, measure, messages, pages, sample, train_languages, train_questions, train_reader
+from . import (
+    clusters,
+    corpus,
+    fit,
+    intent_head,
+    measure,
+    messages,
+    pages,
+    sample,
+    train_languages,
+    train_questions,
+    train_reader,
+)
 from .corpus import Citewell, Collection, Question
-from .pack import pack
+from .pack import cut, write
 from .questions import TURN
 from .reader import Reader
 from .train_questions import Embedder
@@ -25,7 +37,7 @@ EMBEDDER_RANK = 48
 FIRST_ROUND = Round(rate=1.3e-4, written_comparisons=2, derived_comparisons=2, messages=0)
 SECOND_ROUND = Round(rate=8e-5, written_comparisons=5, derived_comparisons=1, messages=28)
 # The twin of `DEPTH` in `crates/answer/src/judge.rs`.
-DEPTH = 16
+DEPTH = 12
 
 
 @dataclass
@@ -58,7 +70,7 @@ class Training:
         else:
             train_questions.train(embedder, self.exported, messages.load())
             torch.save(embedder.trained, checkpoint)
-        pack(embedder, EMBEDDER_RANK, self.learned / "questions.safetensors")
+        write(embedder, cut(embedder, EMBEDDER_RANK), self.learned / "questions.safetensors")
         return embedder
 
     @cached_property
@@ -83,6 +95,13 @@ class Training:
             chosen.append((collection, measure.reranked(reader, collection, hard) + others))
         train_reader.train(reader, shuffled_clusters(chosen, seed=2), SECOND_ROUND, self.work / "round-2.pt")
 
+    def ship(self, reader: Reader) -> None:
+        """The head for intents is fitted to the weights as they are after the cut, and then written with them."""
+        packed = cut(reader, READER_RANK)
+        intent_head.fit(reader, messages.load() + intent_head.plain_messages(self.embedder, self.collections))
+        packed |= {name: reader.trained[name].cpu() for name in ("intent.weight", "intent.bias")}
+        write(reader, packed, self.learned / "reader.safetensors")
+
     def report(self, stage: str, reader: Reader) -> None:
         print(f"{stage}: {measure.on_held_out(reader, self.collections, DEPTH)}", flush=True)
 
@@ -93,7 +112,7 @@ class Training:
         self.first_round(reader)
         self.report("First round", reader)
         self.second_round(reader)
-        pack(reader, READER_RANK, self.learned / "reader.safetensors")
+        self.ship(reader)
         self.report("Second round, as it is shipped", reader)
         print(measure.intents(reader, self.embedder, messages.load()), flush=True)
         sample.write(reader, self.embedder, self.learned / "sample.json")

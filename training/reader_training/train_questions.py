@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from . import everyday
 from .bert import DEVICE, DTYPE, END, START, Bert, Optimizer, attention, mask_of, tensor
 from .corpus import Candidate, Collection
 from .messages import INTENTS, Message, Urn
+from .questions import TURN
 from .reader import runs
 
 # The server keeps a second copy of each layer that is tuned, at 1.8 MB.
@@ -19,6 +21,8 @@ FIRST_TRAINED_LAYER = 2
 RATE = 2e-4
 BATCH = 64
 MESSAGES_A_STEP = 96
+SITUATIONS_A_STEP = 14
+CRISES = [INTENTS.index("danger"), INTENTS.index("self_harm")]
 # The vector has unit length, so the head's logits need a scale to reach any certainty.
 INTENT_SCALE = 10.0
 TEMPERATURE = 0.025
@@ -80,6 +84,11 @@ def intent_loss(embedder: Embedder, urn: Urn, anchors: Tensor, chance: random.Ra
     return pulls @ drift + cross_entropy(embedder.intent_logits(vectors), intents, reduction="sum")
 
 
+def lenient_loss(chances: Tensor) -> Tensor:
+    """For a label that is only presumed. Unlike the logarithm, it gives up on an example that is clearly otherwise."""
+    return (1 - chances.clamp_min(1e-6) ** 0.5).sum() * 2
+
+
 def train(embedder: Embedder, collections: list[Collection], messages: list[Message]) -> None:
     examples = [
         (collection, question)
@@ -89,6 +98,7 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
     ]
     anchors = embedder.embed_all([question.text for _, question in examples])
     urn = Urn(messages)
+    situations = everyday.situations(collections)
     message_anchors = embedder.embed_all([message.text for message in urn.messages])
     vectors = {collection.name: passage_vectors(collection) for collection in collections}
     repeats = {collection.name: ~distinct(collection) for collection in collections}
@@ -101,6 +111,10 @@ def train(embedder: Embedder, collections: list[Collection], messages: list[Mess
         embedded = embedder.embed([examples[at][1].text for at in batch])
         loss = ANCHOR * (1 - (embedded * anchors[batch]).sum(1)).sum()
         loss = loss + intent_loss(embedder, urn, message_anchors, chance)
+        alone = embedded[tensor([place for place, at in enumerate(batch) if TURN not in examples[at][1].text])]
+        loss = loss + lenient_loss(embedder.intent_logits(alone).softmax(1)[:, INTENTS.index("plain")]) / 2
+        told = embedder.intent_logits(embedder.embed(chance.sample(situations, SITUATIONS_A_STEP))).softmax(1)
+        loss = loss + lenient_loss(1 - told[:, CRISES].sum(1))
         for at, vector in zip(batch, embedded.unbind(), strict=True):
             collection, question = examples[at]
             logits = (vectors[collection.name] @ vector / TEMPERATURE).masked_fill(repeats[collection.name], -torch.inf)

@@ -93,7 +93,7 @@ def cluster_losses(
     telling = judging.new_zeros(())
     if drawn:
         intents = tensor([messages.INTENTS.index(message.intent) for message in drawn])
-        logits = torch.stack([each.intents for each in others[-1]])
+        logits = reader.linear("intent", torch.stack([each.state for each in others[-1]])).float()
         telling = torch.nn.functional.cross_entropy(logits, intents, reduction="sum")
     return torch.stack([judging, pointing, comparing, telling])
 

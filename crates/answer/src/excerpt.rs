@@ -10,9 +10,9 @@ use crate::display::{display, is_title, runs};
 use crate::facts;
 use crate::lists::list_at;
 
-/// A unit is worth quoting if its chance of answering exceeds this much for each of its bytes. On held-out sites, this
-/// gave the most right answers at a median length of about 400.
-const COST_OF_A_BYTE: f32 = 0.0005;
+/// A unit is worth quoting if its chance of answering exceeds this much for each of its bytes. On the held-out sites, less
+/// made answers longer and no more often right, and twice as much lost two in a hundred.
+const COST_OF_A_BYTE: f32 = 0.001;
 /// From this chance on, a unit is taken to be part of the answer.
 const LIKELY: f32 = 0.5;
 /// The most bytes of prose that are quoted from one place.

@@ -11,7 +11,7 @@ const FEWEST_QUESTIONS: usize = 20;
 /// The threshold is set to decline this share of the questions that the site does not answer.
 const DECLINED: f32 = 0.8;
 /// Suggestions keep this share of the passages that answer.
-const SUGGESTED: f32 = 0.99;
+const SUGGESTED: f32 = 0.95;
 /// Keeps the weights finite when a feature never varies, or when the examples can be told apart perfectly.
 const RIDGE: f64 = 0.1;
 /// Newton's method settles in about ten.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::examples::matches;
 use crate::{Inquiry, Intent, Intents, Models, Stock, Translations};
 
-/// Any topic but a crisis must be more likely than all else together.
-pub(crate) const LIKELY: f32 = 0.5;
+/// Any topic but a crisis needs this probability. Nine in ten of its held-out messages reach it.
+pub(crate) const LIKELY: f32 = 0.4;
 
 /// A topic that every bot has, unless it is switched off.
 pub struct StockTopic {
