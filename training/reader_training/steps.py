@@ -36,6 +36,8 @@ READER_RANK = 72
 EMBEDDER_RANK = 48
 FIRST_ROUND = Round(rate=1.3e-4, written_comparisons=2, derived_comparisons=2, messages=0)
 SECOND_ROUND = Round(rate=8e-5, written_comparisons=5, derived_comparisons=1, messages=28)
+THIRD_ROUND = Round(rate=7e-5, written_comparisons=36, derived_comparisons=0, messages=12)
+THIRD_ROUND_CLUSTERS = 170
 # The twin of `DEPTH` in `crates/answer/src/judge.rs`.
 DEPTH = 12
 
@@ -78,12 +80,13 @@ class Training:
         """With the candidates that the tuned embedder finds, since those are what the reader will meet."""
         return [train_questions.search_again(self.embedder, collection) for collection in self.exported]
 
+    def all_clusters(self, seed: int) -> list[clusters.Cluster]:
+        chosen = [(each, [asked for asked in each.questions if not asked.is_held_out]) for each in self.collections]
+        return shuffled_clusters(chosen, seed)
+
     def first_round(self, reader: Reader) -> None:
         """Every question once."""
-        chosen = [
-            (each, [question for question in each.questions if not question.is_held_out]) for each in self.collections
-        ]
-        train_reader.train(reader, shuffled_clusters(chosen, seed=1), FIRST_ROUND, self.work / "round-1.pt")
+        train_reader.train(reader, self.all_clusters(seed=1), FIRST_ROUND, self.work / "round-1.pt")
 
     def second_round(self, reader: Reader) -> None:
         """The kinds that matter most once more, and the reader's mistakes against the passages that misled it."""
@@ -94,6 +97,13 @@ class Training:
             others = [question for question in asked if not question.need.hard and is_worth_repeating(question)]
             chosen.append((collection, measure.reranked(reader, collection, hard) + others))
         train_reader.train(reader, shuffled_clusters(chosen, seed=2), SECOND_ROUND, self.work / "round-2.pt")
+
+    def third_round(self, reader: Reader) -> None:
+        """Mostly comparisons. It starts between the first two rounds, which ranks passages better than either does."""
+        first, second = (torch.load(self.work / f"round-{number}.pt")["weights"] for number in (1, 2))
+        reader.set_trained(second | {name: (weights + second[name]) / 2 for name, weights in first.items()})
+        chosen = self.all_clusters(seed=3)[:THIRD_ROUND_CLUSTERS]
+        train_reader.train(reader, chosen, THIRD_ROUND, self.work / "round-3.pt")
 
     def ship(self, reader: Reader) -> None:
         """The head for intents is fitted to the weights as they are after the cut, and then written with them."""
@@ -112,8 +122,10 @@ class Training:
         self.first_round(reader)
         self.report("First round", reader)
         self.second_round(reader)
+        self.report("Second round", reader)
+        self.third_round(reader)
         self.ship(reader)
-        self.report("Second round, as it is shipped", reader)
+        self.report("Third round, as it is shipped", reader)
         print(measure.intents(reader, self.embedder, messages.load()), flush=True)
         sample.write(reader, self.embedder, self.learned / "sample.json")
         fit.fit(self.citewell, self.collections, reader, self.learned)

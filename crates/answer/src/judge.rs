@@ -1,11 +1,17 @@
 //! Reading candidates, and ranking them by the probability that they answer.
 
+use citewell_extract::Outline;
+
+use crate::display::display;
 use crate::{Candidate, Features, Models, Pair, Piece, Question, Reading};
 
 /// How many candidates are read. Reading is nearly all of an answer's cost. On the held-out sites, 16 were no better.
 pub const DEPTH: usize = 12;
 /// A model that judges only whole passages reads so many units in a second pass, best passage first.
 const UNITS_READ_ALONE: usize = 40;
+
+/// What a row loses, in logits, if another has all of the question's words and it has none.
+const ROW_WORDS: f32 = 8.0;
 
 /// A candidate that was read.
 #[derive(Clone, Debug)]
@@ -31,6 +37,9 @@ pub async fn judge<M: Models>(
     if readings.iter().all(|reading| reading.units.is_empty()) {
         read_units_alone(models, &pairs, &mut readings).await?;
     }
+    for (candidate, reading) in candidates.iter().zip(&mut readings) {
+        favour_named_rows(question, &Outline::new(&candidate.passage.text), reading);
+    }
     let read: Vec<(Candidate, Reading)> = candidates.into_iter().zip(readings).collect();
     let features = Features::of_all(question, &read);
     let mut judged = Vec::new();
@@ -39,6 +48,16 @@ pub async fn judge<M: Models>(
     }
     judged.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     Ok(judged)
+}
+
+/// A table's rows can differ in one word, which the reader may overlook. The wrong row is a wrong fee.
+fn favour_named_rows(question: &Question, outline: &Outline<'_>, reading: &mut Reading) {
+    let rows = reading.units.iter_mut().filter(|(at, _)| outline.is_row(*at));
+    let rows: Vec<_> = rows.map(|(at, logit)| (question.whole().share_in(&display(outline, *at)), logit)).collect();
+    let most = rows.iter().map(|(share, _)| *share).fold(0.0, f32::max);
+    for (share, logit) in rows {
+        *logit -= ROW_WORDS * (most - share);
+    }
 }
 
 /// Gives the leading passages' units to the model as passages of their own, each under its context.

@@ -28,7 +28,7 @@ pub(crate) fn choose(outline: &Outline<'_>, links: &[TextLink], shown: &[usize])
     let of_unit = |at: usize| links.iter().filter(move |link| belongs_to(link, &outline.units[at].range));
     let end = end_of_line(outline, last);
     let buttons = (last + 1..=end).flat_map(of_unit).filter(|link| link.span.is_empty());
-    let after = link_lines_after(outline, links, end).flat_map(of_unit);
+    let after = link_lines_after(outline, links, first, end).flat_map(of_unit);
     let heading = first.checked_sub(1).filter(|&above| outline.is_heading(above)).into_iter().flat_map(of_unit);
 
     let mut chosen = Vec::new();
@@ -66,10 +66,10 @@ fn end_of_line(outline: &Outline<'_>, at: usize) -> usize {
     (at + 1..outline.units.len()).take_while(shares_line).last().unwrap_or(at)
 }
 
-fn link_lines_after(outline: &Outline<'_>, links: &[TextLink], at: usize) -> impl Iterator<Item = usize> {
+fn link_lines_after(outline: &Outline<'_>, links: &[TextLink], first: usize, at: usize) -> impl Iterator<Item = usize> {
     // What follows one form in a list is another form.
     let is_one_of_several =
-        outline.is_row(at) || is_link_line(outline, links, at) || (outline.is_item(at) && outline.is_item(at + 1));
+        outline.is_row(at) || is_link_line(outline, links, first) || (outline.is_item(at) && outline.is_item(at + 1));
     let following = (at + 1..outline.units.len()).take(if is_one_of_several { 0 } else { MAX_LINES_AFTER });
     following
         .take_while(|&next| !outline.is_heading(next) && !outline.is_row(next) && is_link_line(outline, links, next))

@@ -57,7 +57,9 @@ impl Language {
 
     /// The likeliest language of a message. A hint decides only where the words leave doubt.
     pub fn of_message(text: &str, hint: Option<Self>) -> Self {
-        ranked(text, hint)[0].0
+        // "ok" belongs to every language.
+        let is_too_short = text.is_ascii() && text.bytes().filter(u8::is_ascii_alphabetic).count() <= 2;
+        hint.filter(|_| is_too_short).unwrap_or_else(|| ranked(text, hint)[0].0)
     }
 
     /// The likelier of English and Spanish, for a text that is to be read as one of the two.

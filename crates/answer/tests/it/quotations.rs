@@ -45,6 +45,12 @@ fn the_answer_is_the_unit_that_was_pointed_at_and_what_it_needs() {
 }
 
 #[test]
+fn of_rows_that_read_alike_the_one_that_the_question_names_is_given() {
+    let fake = Fake::site(&[FEES]).reading("", "Appeal", 2.5).reading("", "Name", 2.0);
+    assert_eq!(fake.answer("name change fee"), "Fees\nFiling: Name change; Fee: $435 [1]");
+}
+
+#[test]
 fn a_citation_has_the_row_as_the_document_has_it() {
     let reply = Fake::site(&[FEES]).pointing_at("Name").reply(&["?"]);
     assert_eq!(reply.citations[0].quote, "| Name change | $435 |");

@@ -34,7 +34,8 @@ async fn a_citation_has_the_pages_buttons_as_absolute_addresses() {
 #[tokio::test]
 async fn an_upload_has_relative_links_only_if_it_names_their_base() {
     let server = Server::start().await;
-    let body = format!("<p>{JURY}</p><p><a href=claim.pdf>Claim pay</a> or <a href=tel:555-0142>call us</a></p>");
+    let body =
+        format!("<p>{JURY}</p><p><a href=claim.pdf>Claim pay</a> or <a href=tel:555-0142>call the jury office</a></p>");
     let with_base = ["https://court.test/jury/claim.pdf", "tel:555-0142"];
     for (head, expected) in [("", &with_base[1..]), ("<base href=https://court.test/jury/>", &with_base[..])] {
         server.upload(&[("jury.html", format!("{head}{body}").as_bytes())]).await;

@@ -39,7 +39,7 @@ async fn a_spanish_question_finds_an_english_page_unless_there_is_a_spanish_one(
         "¿Cuánto cuesta una licencia de matrimonio?",
         "La licencia de matrimonio cuesta 87 dólares y los dos deben venir en persona.",
     );
-    assert!(server.ask("site", question).await.0.starts_with(MARRIAGE));
+    assert_eq!(server.ask("site", question).await.0, format!("Esta página está en inglés:\n\n{MARRIAGE} [1]"));
     server.upload(&[("matrimonio.txt", spanish.as_bytes())]).await;
     assert_eq!(server.ask("site", question).await.0, format!("{spanish} [1]"));
     assert_eq!(server.ask("site", MARRIAGE_QUESTION).await.0, format!("{MARRIAGE} [1]"));
@@ -71,7 +71,7 @@ async fn one_row_of_a_long_table_comes_with_its_labels_and_a_procedure_with_all_
         ("¿Cuánto cuesta una petición de cambio de nombre?", "Name change petition; Online: $124"),
     ] {
         let (content, _) = server.ask("site", question).await;
-        assert!(content.lines().nth(1).is_some_and(|first| first.contains(row)), "{content}");
+        assert!(content.lines().find(|line| line.contains('$')).is_some_and(|first| first.contains(row)), "{content}");
     }
     let (content, _) = server.ask("site", "How do I apply for a passport?").await;
     assert!(steps.iter().zip(1..).all(|(step, number)| content.contains(&format!("{number}. {step}"))), "{content}");
@@ -85,11 +85,11 @@ async fn a_row_that_a_table_lacks_is_not_passed_off_as_another_and_a_footer_trai
     server.upload(&[("contacts.html", page.as_bytes())]).await;
     for (question, answer) in [
         ("What is the phone number of the traffic division?", "Traffic division\nPhone: 555-0133 [1]"),
-        ("What is the fax number of the traffic division?", "Traffic division\nPhone: 555-0133\nRoom: 101 [1]"),
         ("How much is the parking garage?", "Parking\nThe garage costs $2 an hour. [1]"),
     ] {
         assert_eq!(server.ask("site", question).await.0, answer);
     }
+    assert_eq!(server.ask("site", "What is the fax number of the traffic division?").await.1, json!([]));
 }
 
 #[tokio::test]
@@ -131,7 +131,10 @@ async fn everyday_words_and_spanish_ones_name_a_row() {
         ("cuanto cuesta un desalojo", "$246"),
     ] {
         let (content, _) = server.ask("site", question).await;
-        assert!(content.ends_with(&format!("Fee: {fee} [1]")) && content.lines().count() == 2, "{question}: {content}");
+        assert!(
+            content.ends_with(&format!("Fee: {fee} [1]")) && content.matches('$').count() == 1,
+            "{question}: {content}"
+        );
     }
 }
 
