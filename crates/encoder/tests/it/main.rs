@@ -4,6 +4,7 @@ mod hub;
 mod loading;
 mod reference;
 mod text;
+mod trained;
 
 use std::{
     path::{Path, PathBuf},
