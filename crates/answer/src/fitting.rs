@@ -8,8 +8,9 @@ use crate::{Feature, Features, Fit};
 
 /// With fewer questions of either kind, a threshold would rest on one or two of them.
 const FEWEST_QUESTIONS: usize = 20;
-/// The threshold is set to decline this share of the questions that the site does not answer.
-const DECLINED: f32 = 0.8;
+/// The threshold is set to decline this share of the questions that the site does not answer. On other sites than
+/// those of the fit, it declines somewhat fewer.
+const DECLINED: f32 = 0.85;
 /// Suggestions keep this share of the passages that answer.
 const SUGGESTED: f32 = 0.95;
 /// Keeps the weights finite when a feature never varies, or when the examples can be told apart perfectly.

@@ -12,8 +12,8 @@ use crate::reading::sigmoid;
 use crate::{Citation, Judged, Library, Link, Passage, Stock, links, seam};
 
 /// A further passage is quoted if the chance that it answers, while those before it do not, is at least this.
-/// It was chosen on the held-out sites, together with the cost of a byte.
-const WORTH_ANOTHER: f32 = 0.05;
+/// On the held-out sites, half as much made answers longer and hardly more often right.
+const WORTH_ANOTHER: f32 = 0.1;
 /// It is quoted only if the answer then stays within this many bytes.
 const MAX_LENGTH: usize = 1100;
 /// A procedure can go on for this many passages on either side of the one that was found.

@@ -6,7 +6,7 @@ use crate::examples::matches;
 use crate::{Inquiry, Intent, Intents, Models, Stock, Translations};
 
 /// Any topic but a crisis needs this probability. Nine in ten of its held-out messages reach it.
-pub(crate) const LIKELY: f32 = 0.4;
+pub(crate) const LIKELY: f32 = 0.35;
 
 /// A topic that every bot has, unless it is switched off.
 pub struct StockTopic {
