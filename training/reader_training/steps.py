@@ -38,6 +38,8 @@ FIRST_ROUND = Round(rate=1.3e-4, written_comparisons=2, derived_comparisons=2, m
 SECOND_ROUND = Round(rate=8e-5, written_comparisons=5, derived_comparisons=1, messages=28)
 THIRD_ROUND = Round(rate=7e-5, written_comparisons=36, derived_comparisons=0, messages=12)
 THIRD_ROUND_CLUSTERS = 170
+FOURTH_ROUND = Round(rate=6e-5, written_comparisons=30, derived_comparisons=2, messages=0, echoes=True)
+FOURTH_ROUND_CLUSTERS = 70
 # The twin of `DEPTH` in `crates/answer/src/judge.rs`.
 DEPTH = 12
 
@@ -105,6 +107,11 @@ class Training:
         chosen = self.all_clusters(seed=3)[:THIRD_ROUND_CLUSTERS]
         train_reader.train(reader, chosen, THIRD_ROUND, self.work / "round-3.pt")
 
+    def fourth_round(self, reader: Reader) -> None:
+        """Comparisons in which shared words are no clue."""
+        chosen = self.all_clusters(seed=4)[:FOURTH_ROUND_CLUSTERS]
+        train_reader.train(reader, chosen, FOURTH_ROUND, self.work / "round-4.pt")
+
     def ship(self, reader: Reader) -> None:
         """The head for intents is fitted to the weights as they are after the cut, and then written with them."""
         packed = cut(reader, READER_RANK)
@@ -124,8 +131,10 @@ class Training:
         self.second_round(reader)
         self.report("Second round", reader)
         self.third_round(reader)
+        self.report("Third round", reader)
+        self.fourth_round(reader)
         self.ship(reader)
-        self.report("Third round, as it is shipped", reader)
+        self.report("Fourth round, as it is shipped", reader)
         print(measure.intents(reader, self.embedder, messages.load()), flush=True)
         sample.write(reader, self.embedder, self.learned / "sample.json")
         fit.fit(self.citewell, self.collections, reader, self.learned)

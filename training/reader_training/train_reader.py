@@ -34,6 +34,8 @@ class Round:
     written_comparisons: int
     derived_comparisons: int
     messages: int
+    # Whether comparisons also come with near repeats of their examples, and with other examples.
+    echoes: bool = False
 
 
 def read_lists(
@@ -124,7 +126,11 @@ def train(reader: Reader, clusters: list[Cluster], plan: Round, checkpoint: Path
         for cluster in batch:
             examples = comparisons.derived_from(cluster, plan.derived_comparisons, chance)
             for chosen in chance.sample(written, plan.written_comparisons):
-                examples.append(comparisons.varied(chosen, written, chance))
+                is_turned = plan.echoes and chance.random() < 0.35
+                varied = comparisons.varied(
+                    comparisons.from_another_side(chosen, chance) if is_turned else chosen, written, chance
+                )
+                examples.append(comparisons.with_echoes(varied, chance) if plan.echoes else varied)
             losses = cluster_losses(reader, cluster, examples, urn.draw(plan.messages, chance)[1]) / count
             torch.autograd.backward(losses @ weights)
             total += losses.detach()

@@ -13,6 +13,8 @@ use crate::{Models, Pair, Piece, facts};
 const HEADING: &str = "Same question:";
 /// How many of the examples whose vectors are nearest are read.
 const EXAMPLES_READ: usize = 6;
+/// A notice for one day matters to whoever asks about that day, even if they ask something a little different.
+const ON_ITS_DAY: f32 = 0.15;
 
 /// An example that means the same as a question.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +50,8 @@ pub(crate) async fn matches<M: Models, T: Copy>(
     let mut found = Vec::new();
     for ((_, &(owner, example)), reading) in nearest.into_iter().zip(readings) {
         let probability = if has_same_words(question, example) { 1.0 } else { sigmoid(reading.passage) };
-        if probability >= models.fit().same_question {
+        let needed = if names_its_day(question, example) { ON_ITS_DAY } else { models.fit().same_question };
+        if probability >= needed {
             found.push((owner, Match { example: example.to_owned(), probability }));
         }
     }
@@ -58,6 +61,13 @@ pub(crate) async fn matches<M: Models, T: Copy>(
 
 fn has_same_words(question: &str, example: &str) -> bool {
     words(question).next().is_some() && words(question).map(str::to_lowercase).eq(words(example).map(str::to_lowercase))
+}
+
+fn names_its_day(question: &str, example: &str) -> bool {
+    let asked = facts::particulars(question);
+    let mut days = facts::particulars(example);
+    days.retain(|fact| matches!(fact, Fact::Weekday(_) | Fact::Date { day: Some(_), .. }));
+    days.iter().any(|day| asked.iter().any(|fact| fact.may_be(day)))
 }
 
 /// Monday and Friday are all but the same to the models, and so are two forms' numbers.

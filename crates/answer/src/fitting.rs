@@ -12,7 +12,7 @@ const FEWEST_QUESTIONS: usize = 20;
 /// those of the fit, it declines somewhat fewer.
 const DECLINED: f32 = 0.85;
 /// Suggestions keep this share of the passages that answer.
-const SUGGESTED: f32 = 0.95;
+const SUGGESTED: f32 = 0.98;
 /// Keeps the weights finite when a feature never varies, or when the examples can be told apart perfectly.
 const RIDGE: f64 = 0.1;
 /// Newton's method settles in about ten.

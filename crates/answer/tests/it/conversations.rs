@@ -188,6 +188,13 @@ fn a_staff_answer_beats_the_site_but_not_for_another_day_or_form() {
 }
 
 #[test]
+fn a_notice_needs_only_a_slight_likeness_on_its_own_day() {
+    let mut fake = Fake::site(&[]).reading("hours", "closed", -1.0);
+    fake.staff_answers = vec![staff("Are you closed on Friday?", "Yes, for repairs.")];
+    assert_eq!((fake.answer("Friday hours").as_str(), fake.answer("hours").as_str()), ("Yes, for repairs.", FALLBACK));
+}
+
+#[test]
 fn of_two_staff_answers_the_newer_is_given_until_it_expires() {
     let saved =
         |answer, hours_ago: i64| StaffAnswer { saved_at: Some(now() - hours_ago.hours()), ..staff("Hours?", answer) };
