@@ -15,6 +15,8 @@ const HEADING: &str = "Same question:";
 const EXAMPLES_READ: usize = 6;
 /// A notice for one day matters to whoever asks about that day, even if they ask something a little different.
 const ON_ITS_DAY: f32 = 0.15;
+/// It must not displace the usual hours for whoever names no day.
+const ON_NO_DAY: f32 = 0.9;
 
 /// An example that means the same as a question.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,8 +52,7 @@ pub(crate) async fn matches<M: Models, T: Copy>(
     let mut found = Vec::new();
     for ((_, &(owner, example)), reading) in nearest.into_iter().zip(readings) {
         let probability = if has_same_words(question, example) { 1.0 } else { sigmoid(reading.passage) };
-        let needed = if names_its_day(question, example) { ON_ITS_DAY } else { models.fit().same_question };
-        if probability >= needed {
+        if probability >= needed(question, example, models.fit().same_question) {
             found.push((owner, Match { example: example.to_owned(), probability }));
         }
     }
@@ -63,11 +64,18 @@ fn has_same_words(question: &str, example: &str) -> bool {
     words(question).next().is_some() && words(question).map(str::to_lowercase).eq(words(example).map(str::to_lowercase))
 }
 
-fn names_its_day(question: &str, example: &str) -> bool {
+/// The probability from which the example is taken to match.
+fn needed(question: &str, example: &str, usually: f32) -> f32 {
     let asked = facts::particulars(question);
     let mut days = facts::particulars(example);
     days.retain(|fact| matches!(fact, Fact::Weekday(_) | Fact::Date { day: Some(_), .. }));
-    days.iter().any(|day| asked.iter().any(|fact| fact.may_be(day)))
+    if days.is_empty() {
+        usually
+    } else if days.iter().any(|day| asked.iter().any(|fact| fact.may_be(day))) {
+        ON_ITS_DAY
+    } else {
+        usually.max(ON_NO_DAY)
+    }
 }
 
 /// Monday and Friday are all but the same to the models, and so are two forms' numbers.
