@@ -7,6 +7,8 @@ use crate::{Inquiry, Intent, Intents, Models, Raised, STOCK_TOPICS};
 
 /// A crisis is assumed from this probability on. `training/README.md` gives its misses and false alarms.
 const CRISIS: f32 = 0.1;
+/// Below this it may well be a false alarm.
+const SURE: f32 = 0.9;
 /// One sentence of crisis can drown in the rest, so a message's sentences are also judged in up to so many groups.
 const MAX_GROUPS: usize = 8;
 /// People in distress leave out full stops. So a longer group is judged in windows of so many words, which overlap.
@@ -26,7 +28,7 @@ impl Raised {
         let Some(mut raised) = by_example.or_else(|| Self::by_intents(gravest?, inquiry)) else { return Ok(None) };
         // What may be a false alarm must not cost the visitor the answer, unless that would read as advice.
         let asks_for_advice = senses.iter().any(|sense| sense.intents.of(Intent::LegalAdvice) >= LIKELY);
-        raised.quotes = (raised.quotes || raised.probability < LIKELY) && !asks_for_advice;
+        raised.quotes = (raised.quotes || raised.probability < SURE) && !asks_for_advice;
         Ok(Some(raised))
     }
 

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use citewell_search::words;
+use citewell_search::{Language, Query, words};
 
 use crate::facts::Fact;
 use crate::question::TURN;
@@ -44,9 +44,13 @@ pub(crate) async fn matches<M: Models, T: Copy>(
     nearest.truncate(EXAMPLES_READ);
     nearest.retain(|(_, (_, example))| !is_about_another(question, example));
 
+    // The glossary helps the reader with a translation, as it does with a passage.
+    let in_spanish = Some(Language::of_message(question, None)).filter(|language| *language == Language::SPANISH);
+    let translatable = in_spanish.map(|language| Query::in_language(question, language));
     let pair = |example: &str| {
+        let question = translatable.as_ref().map_or_else(|| question.to_owned(), |query| query.worded_for(example));
         let pieces = [HEADING, example].map(|text| Piece { text: text.to_owned(), unit: None });
-        Pair { question: question.to_owned(), pieces: pieces.into() }
+        Pair { question, pieces: pieces.into() }
     };
     let readings = models.read(nearest.iter().map(|(_, (_, example))| pair(example)).collect()).await?;
     let mut found = Vec::new();

@@ -37,7 +37,7 @@ async fn a_staff_answer_is_matched_by_meaning_until_it_expires() {
         ("¿Está abierto el tribunal hoy?", closed),
         ("What's my case status?", lookup),
         ("are you open today", closed),
-        ("Is my hearing on Monday?", "I don't know"),
+        ("Is my hearing on Monday?", "I cannot see any case"),
         ("How do I appeal my case?", "I don't know"),
         (JURY_QUESTION, JURY),
     ] {
