@@ -11,7 +11,7 @@ from .questions import TURN
 from .reader import Reader
 
 # A staff answer to the wrong question does more harm than a missed one, after which the site is still searched.
-NEAR_MISSES_MATCHED = 0.11
+NEAR_MISSES_MATCHED = 0.095
 
 
 def row_of(collection: Collection, question: Question) -> dict[str, str]:
