@@ -57,7 +57,7 @@ fn the_sites_own_page_on_a_topic_is_suggested_first() {
 #[test]
 fn a_doubt_is_enough_for_a_crisis_but_not_for_another_topic() {
     for (intent, expected) in [(Intent::Danger, Some("danger")), (Intent::LegalAdvice, None)] {
-        assert_eq!(topic_of(&Fake::site(&[]).weighing("hm", perhaps(intent, 0.35)), "hm").as_deref(), expected);
+        assert_eq!(topic_of(&Fake::site(&[]).weighing("hm", perhaps(intent, 0.25)), "hm").as_deref(), expected);
     }
 }
 
