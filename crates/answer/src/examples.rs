@@ -42,7 +42,8 @@ pub(crate) async fn matches<M: Models, T: Copy>(
     let mut nearest: Vec<(f32, &(T, &str))> = cosines.zip(examples).collect();
     nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
     nearest.truncate(EXAMPLES_READ);
-    nearest.retain(|(_, (_, example))| !is_about_another(question, example));
+    let newest = newest_particulars(question);
+    nearest.retain(|(_, (_, example))| !is_about_another(&newest, example));
 
     // The glossary helps the reader with a translation, as it does with a passage.
     let in_spanish = Some(Language::of_message(question, None)).filter(|language| *language == Language::SPANISH);
@@ -53,10 +54,11 @@ pub(crate) async fn matches<M: Models, T: Copy>(
         Pair { question, pieces: pieces.into() }
     };
     let readings = models.read(nearest.iter().map(|(_, (_, example))| pair(example)).collect()).await?;
+    let asked = facts::particulars(question);
     let mut found = Vec::new();
     for ((_, &(owner, example)), reading) in nearest.into_iter().zip(readings) {
         let probability = if has_same_words(question, example) { 1.0 } else { sigmoid(reading.passage) };
-        if probability >= needed(question, example, models.fit().same_question) {
+        if probability >= needed(&asked, example, models.fit().same_question) {
             found.push((owner, Match { example: example.to_owned(), probability }));
         }
     }
@@ -69,8 +71,7 @@ fn has_same_words(question: &str, example: &str) -> bool {
 }
 
 /// The probability from which the example is taken to match.
-fn needed(question: &str, example: &str, usually: f32) -> f32 {
-    let asked = facts::particulars(question);
+fn needed(asked: &[Fact], example: &str, usually: f32) -> f32 {
     let mut days = facts::particulars(example);
     days.retain(|fact| matches!(fact, Fact::Weekday(_) | Fact::Date { day: Some(_), .. }));
     if days.is_empty() {
@@ -82,11 +83,13 @@ fn needed(question: &str, example: &str, usually: f32) -> f32 {
     }
 }
 
+/// Those of the latest turn that has any: "What about Monday?" overrules the Friday of the turn before it.
+fn newest_particulars(question: &str) -> Vec<Fact> {
+    question.rsplit(TURN).map(facts::particulars).find(|facts| !facts.is_empty()).unwrap_or_default()
+}
+
 /// Monday and Friday are all but the same to the models, and so are two forms' numbers.
-fn is_about_another(question: &str, example: &str) -> bool {
-    // "What about Monday?" overrules the Friday of the turn before it.
-    let mut turns = question.rsplit(TURN).map(facts::particulars);
-    let asked = turns.find(|facts| !facts.is_empty()).unwrap_or_default();
+fn is_about_another(asked: &[Fact], example: &str) -> bool {
     let meant = facts::particulars(example);
     if asked.is_empty() || meant.is_empty() {
         return false;
@@ -114,7 +117,7 @@ mod tests {
             ("open on friday? >> what about monday?", "Are you open on Friday?", true),
             ("open on friday? >> all day?", "Are you open on Friday?", false),
         ] {
-            assert_eq!(is_about_another(question, example), is_another, "{question}");
+            assert_eq!(is_about_another(&newest_particulars(question), example), is_another, "{question}");
         }
     }
 }
