@@ -3,7 +3,7 @@ use crate::support::*;
 const BOT: &str = "/v1/bots/clerk";
 const PAGE: &str = "https://courts.example.gov";
 
-async fn with_bot(options: &[&str], fields: Value) -> (Server, Value) {
+pub async fn with_bot(options: &[&str], fields: Value) -> (Server, Value) {
     let (server, _site) = court(options).await;
     server.post("/v1/bots", json!({ "id": "clerk", "namespaces": ["site"] })).await;
     let bot = server.ok("PATCH", BOT, fields).await;

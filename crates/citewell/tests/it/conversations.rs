@@ -1,18 +1,11 @@
 //! Topics, languages, staff answers and explanations, with the real models.
 
+use crate::bots::with_bot;
 use crate::support::*;
 
 const CHAT: &str = "/v1/chat/completions";
 const BOT: &str = "/v1/bots/clerk";
 const CRISIS: &str = "my boyfriend just punched me and he is outside the door";
-
-async fn with_bot(mut fields: Value) -> (Server, Value) {
-    let (server, _site) = court(&[]).await;
-    fields["id"] = json!("clerk");
-    fields["namespaces"] = json!(["site"]);
-    let bot = server.post("/v1/bots", fields).await;
-    (server, bot)
-}
 
 /// A request for the bot, with more fields.
 fn asking(question: &str, fields: Value) -> Value {
@@ -27,7 +20,7 @@ fn content(reply: &Value) -> &str {
 
 #[tokio::test]
 async fn each_topic_gets_its_text_in_the_visitors_language() {
-    let (server, _) = with_bot(json!({ "contact": "Call 555-0100." })).await;
+    let (server, _) = with_bot(&[], json!({ "contact": "Call 555-0100." })).await;
     for (message, topic, language, words) in [
         (CRISIS, Some("danger"), "en", "call 911"),
         ("mi pareja me amenazó con un cuchillo anoche", Some("danger"), "es", "al 911"),
@@ -48,7 +41,7 @@ async fn each_topic_gets_its_text_in_the_visitors_language() {
 
 #[tokio::test]
 async fn a_courtesy_is_not_counted_and_the_hint_decides_its_language() {
-    let (server, _) = with_bot(json!({})).await;
+    let (server, _) = with_bot(&[], json!({})).await;
     let reply = server.post(CHAT, asking("ok", json!({ "language": "es-MX" }))).await;
     assert_eq!((&reply["outcome"], &reply["language"]), (&json!("topic"), &json!("es")));
     assert_eq!(server.list(&format!("{BOT}/counts")).await, json!([]));
@@ -56,7 +49,7 @@ async fn a_courtesy_is_not_counted_and_the_hint_decides_its_language() {
 
 #[tokio::test]
 async fn a_crisis_gets_its_text_from_a_bot_that_is_over_its_limit() {
-    let (server, bot) = with_bot(json!({ "daily_cap": 1, "allowed_origins": ["https://court.test"] })).await;
+    let (server, bot) = with_bot(&[], json!({ "daily_cap": 1, "allowed_origins": ["https://court.test"] })).await;
     let widget = Client::new(&server.url, bot["publishable_key"].as_str().unwrap());
     let send = async |question| {
         let request = widget.request("POST", CHAT).header("origin", "https://court.test");
@@ -71,9 +64,11 @@ async fn a_crisis_gets_its_text_from_a_bot_that_is_over_its_limit() {
 #[tokio::test]
 async fn a_courts_own_topic_is_known_by_its_examples() {
     let examples = ["Someone called and said I must pay a fine for missing jury duty", "Is this jury call a scam?"];
-    let (server, _) =
-        with_bot(json!({ "topics": [{ "id": "scams", "text": "We never call for money.", "examples": examples }] }))
-            .await;
+    let (server, _) = with_bot(
+        &[],
+        json!({ "topics": [{ "id": "scams", "text": "We never call for money.", "examples": examples }] }),
+    )
+    .await;
     let reply =
         server.post(CHAT, asking("got a phone call saying i owe money because i skipped jury duty", json!({}))).await;
     assert!(reply["topic"] == "scams" && content(&reply).starts_with("We never call for money."), "{reply}");
@@ -87,7 +82,7 @@ async fn a_staff_answer_is_for_its_own_filing_and_day_and_the_newer_one_wins() {
         staff("How much does it cost to file for divorce?", "It is $435."),
         staff("Is the court open on Friday?", "We are closed this Friday."),
     ];
-    let (server, _) = with_bot(json!({ "staff_answers": answers })).await;
+    let (server, _) = with_bot(&[], json!({ "staff_answers": answers })).await;
     for (question, expected) in [
         ("whats the fee to get divorced", Some("It is $435.")),
         ("cuanto cuesta presentar el divorcio", Some("It is $435.")),
@@ -107,7 +102,7 @@ async fn a_staff_answer_is_for_its_own_filing_and_day_and_the_newer_one_wins() {
 
 #[tokio::test]
 async fn a_follow_up_keeps_the_newest_subject_through_thanks() {
-    let (server, _) = with_bot(json!({})).await;
+    let (server, _) = with_bot(&[], json!({})).await;
     for turns in [
         &[JURY_QUESTION, "Who must come for a marriage license?", "ok thanks", "and how much is it?"][..],
         &["¿Quién tiene que venir para la licencia de matrimonio?", "gracias", "¿y cuánto cuesta?"],
@@ -120,7 +115,7 @@ async fn a_follow_up_keeps_the_newest_subject_through_thanks() {
 
 #[tokio::test]
 async fn a_text_message_gets_the_answer_and_its_address_without_markers() {
-    let (server, _) = with_bot(json!({})).await;
+    let (server, _) = with_bot(&[], json!({})).await;
     let reply = server.post(CHAT, asking(JURY_QUESTION, json!({ "max_chars": 160 }))).await;
     assert_eq!(content(&reply), format!("{JURY}\n{}", reply["citations"][0]["source_url"].as_str().unwrap()));
     assert_eq!(server.refusal("POST", CHAT, asking(JURY_QUESTION, json!({ "max_chars": 5 }))).await, "400 max_chars");
@@ -128,7 +123,7 @@ async fn a_text_message_gets_the_answer_and_its_address_without_markers() {
 
 #[tokio::test]
 async fn a_near_miss_is_declined_with_the_nearest_page_and_staff_can_see_why() {
-    let (server, _) = with_bot(json!({})).await;
+    let (server, _) = with_bot(&[], json!({})).await;
     let request = asking("Where do jurors park?", json!({ "explain": true }));
     let reply = server.post(CHAT, request.clone()).await;
     assert_eq!((&reply["outcome"], &reply["suggestions"][0]["title"]), (&json!("suggested"), &json!("Jury duty")));

@@ -7,11 +7,6 @@ use crate::support::*;
 const SITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../training/sites/wa-superior");
 const QUESTIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/court-questions.csv");
 
-async fn run_json(place: &Place, arguments: &[&str]) -> Value {
-    let output = command(&place.location).args(arguments).arg("--json").output().await.unwrap();
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
-}
-
 async fn two_pages() -> Place {
     let place = Place::new().await;
     for (name, text) in [("jury.md", JURY), ("marriage.md", MARRIAGE)] {

@@ -13,7 +13,7 @@ pub use client::{Client, column, http};
 pub use dns::resolver;
 pub use place::Place;
 pub use serde_json::{Value, json};
-pub use server::{Node, Server, command};
+pub use server::{Node, Server, command, run_json};
 pub use site::{Reply, Site, html};
 
 pub const JURY: &str = "Jurors are paid 43 dollars for each day of service, from the second day on.";

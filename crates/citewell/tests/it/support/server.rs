@@ -23,6 +23,12 @@ pub fn command(location: &Location) -> Command {
     command
 }
 
+/// What a command prints with `--json`.
+pub async fn run_json(place: &Place, arguments: &[&str]) -> Value {
+    let output = command(&place.location).args(arguments).arg("--json").output().await.unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
 /// One `citewell serve`.
 pub struct Node {
     process: Child,
@@ -117,8 +123,7 @@ impl Server {
     }
 
     pub async fn run_json(&self, arguments: &[&str]) -> Value {
-        let output = self.run(&[arguments, &["--json"]].concat()).await;
-        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+        run_json(&self.place, arguments).await
     }
 
     /// The client of a new key, made with these options.
